@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: book test lab lint studies bench lock clean
+
+book: $(READY)  ## Run the chapters that changed, and leave the site in _build/html
+	$(BIN)/python -m book.build
+
+test: lint  ## Run everything: ruff, mypy, the package's tests, every chapter, the strict build
+	$(BIN)/python -m pytest
+
+lab: $(READY)  ## Open the chapters in JupyterLab
+	$(BIN)/jupyter lab book
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+studies: $(READY)  ## Regenerate the tables in book/studies
+	$(BIN)/python -m book.studies.gam_coverage
+
+bench: $(READY)  ## Time the package beside its peers
+	$(BIN)/python -m benchmarks.mediate
+
+lock: $(READY)  ## Regenerate requirements.lock from pyproject.toml
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" --quiet -o requirements.lock
+
+clean:
+	rm -rf _build dist
+
+$(READY): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit(\
+	"bridge-lite needs Python 3.11 to 3.13. Name one, as in: make book PYTHON=python3.13")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.lock -e .
+	touch $@

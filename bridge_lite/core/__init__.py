@@ -1,0 +1,1 @@
+"""What the methods share: spline bases, resampling, seeding and the result's display."""

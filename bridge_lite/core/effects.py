@@ -1,0 +1,20 @@
+"""The labels of the mediation effects, shared by estimates and by known truths."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from .arrays import Floats
+
+
+def effect_labels(mediators: Sequence[Hashable]) -> list[str]:
+    return ["IDE", "JIIE", "interaction", "TE", *(f"IIE[{name}]" for name in mediators)]
+
+
+def decompose(theta: Floats, each_mediator: Floats) -> Floats:
+    """Turn ``theta[a, b]`` and the IIEs into effects along the last axis, in the labels' order."""
+    direct = theta[1, 0] - theta[0, 0]
+    indirect = theta[0, 1] - theta[0, 0]
+    interaction = (theta[1, 1] - theta[1, 0]) - indirect
+    total = theta[1, 1] - theta[0, 0]
+    return np.stack([direct, indirect, interaction, total, *each_mediator], axis=-1)

@@ -1,0 +1,77 @@
+"""The bootstrap and the jackknife as weights on rows, and the BCa interval."""
+
+import math
+from collections.abc import Iterator
+from numbers import Integral, Real
+
+import numpy as np
+import scipy
+
+from .arrays import Floats, Mask
+
+JACKKNIFE_GROUPS = 100
+RESAMPLES_PER_TAIL = 5
+MAX_RESAMPLES = 100_000
+
+
+def check_interval_settings(level: float, n_resamples: int) -> None:
+    """Refuse a level that is no probability, and too few resamples to place its limits."""
+    if not (isinstance(level, Real) and 0 < level < 1):
+        raise ValueError(f"level must lie between 0 and 1, such as 0.95, but is {level!r}.")
+    if not isinstance(n_resamples, Integral) or n_resamples > MAX_RESAMPLES:
+        raise ValueError(
+            f"n_resamples must be a whole number up to {MAX_RESAMPLES:,}, but is {n_resamples!r}."
+        )
+    needed = math.ceil(round(2 * RESAMPLES_PER_TAIL / (1 - level), 6))
+    if n_resamples < needed:
+        raise ValueError(
+            f"A {100 * level:g}% BCa interval needs at least {needed} resamples to find its tails, "
+            f"but n_resamples is {n_resamples}. Pass n_resamples={needed} or more, and "
+            f"{10 * needed} for a result that you will report."
+        )
+
+
+def bootstrap_weights(
+    n_rows: int, n_resamples: int, batch: int, rng: np.random.Generator
+) -> Iterator[Floats]:
+    """Yield batches of resamples, each as the number of times that it draws each row."""
+    for done in range(0, n_resamples, batch):
+        weights = np.empty((min(batch, n_resamples - done), n_rows))
+        for resample, drawn in zip(weights, rng.integers(n_rows, size=weights.shape), strict=True):
+            resample[:] = np.bincount(drawn, minlength=n_rows)
+        yield weights
+
+
+def jackknife_weights(n_rows: int, batch: int, rng: np.random.Generator) -> Iterator[Floats]:
+    """Yield batches of weights that leave out one row each, or one random group of many rows."""
+    n_groups = min(n_rows, JACKKNIFE_GROUPS)
+    group = rng.permutation(n_rows) % n_groups
+    for start in range(0, n_groups, batch):
+        left_out = np.arange(start, min(start + batch, n_groups))
+        yield (group != left_out[:, None]).astype(float)
+
+
+def bca_interval(
+    estimate: Floats, resampled: Floats, jackknifed: Floats, level: float
+) -> tuple[Floats, Floats, Mask]:
+    r"""Return the bias-corrected and accelerated limits of each column (Efron 1987).
+
+    A limit with normal quantile :math:`z` is the resamples' quantile at
+    :math:`\Phi(z_0 + (z_0 + z) / (1 - a (z_0 + z)))`. The bias :math:`z_0` comes from the share of
+    resamples below the estimate, and the acceleration :math:`a` from the jackknife's skewness.
+    The third array marks the columns where a limit lies beyond the most extreme resample.
+    """
+    one = 1 / len(resampled)
+    below = ((resampled < estimate).mean(axis=0) + (resampled <= estimate).mean(axis=0)) / 2
+    bias = scipy.special.ndtri(np.clip(below, one / 2, 1 - one / 2))
+
+    influence = jackknifed.mean(axis=0) - jackknifed
+    size = np.linalg.norm(influence, axis=0)
+    acceleration = ((influence / np.where(size > 0, size, 1)) ** 3).sum(axis=0) / 6
+
+    z = bias + scipy.special.ndtri([[(1 - level) / 2], [(1 + level) / 2]])
+    tails = scipy.special.ndtr(bias + z / np.maximum(1 - acceleration * z, 1e-9))
+    low, high = np.transpose(
+        [np.quantile(column, at) for column, at in zip(resampled.T, tails.T, strict=True)]
+    )
+    return low, high, (tails[0] < one) | (tails[1] > 1 - one)

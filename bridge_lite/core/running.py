@@ -1,0 +1,35 @@
+"""How long numerical work runs: on one BLAS thread, with a progress bar once it is slow."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from .arrays import Floats
+
+
+def progress(batches: Iterable[Floats], total: int, label: str) -> Iterator[Floats]:
+    """Count batches' rows on a bar that appears after a second. ``TQDM_DISABLE=1`` hides it."""
+    with tqdm(total=total, desc=label, delay=1, leave=False, unit="") as bar:
+        for batch in batches:
+            yield batch
+            bar.update(len(batch))
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Limit BLAS to one thread.
+
+    Threads slow down thousands of small solves, and their number would change the rounding.
+    """
+    limit: AbstractContextManager[Any] = _controller().limit(limits=1, user_api="blas")
+    return limit
+
+
+@functools.cache
+def _controller() -> Any:
+    import scipy.linalg  # noqa: F401  (scipy's own BLAS must be loaded to be found)
+
+    return ThreadpoolController()

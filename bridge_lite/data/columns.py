@@ -1,0 +1,136 @@
+"""Reads one column as numbers or as levels, whatever its dtype."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Floats
+from .codes import suspected_codes
+from .roles import as_list, listing
+
+# "None" is absent on purpose: it is often an answer.
+MISSING_SPELLINGS = {"", ".", "-", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing"}
+YES_NO = {"no": 0.0, "yes": 1.0}
+
+Declared = Sequence[Any] | Mapping[Hashable, Any] | None
+Key = float | str
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A checked column: numbers, or positions in ``levels`` if it has any. NaN is missing."""
+
+    name: Hashable
+    values: Floats
+    levels: tuple[Any, ...] = ()
+
+    def indicators(self) -> Floats:
+        """One column of zeros and ones for each level."""
+        return np.asarray(self.values[:, None] == np.arange(len(self.levels)), dtype=float)
+
+
+def key_of(value: Any) -> Key:
+    """What a value is, however it was typed: 1, "1" and True agree, as do " Drug" and "DRUG"."""
+    if isinstance(value, Real | np.bool_):
+        return float(value)
+    text = " ".join(str(value).split()).casefold()
+    if text in ("false", "true"):
+        return float(text == "true")
+    try:
+        number = float(text.replace("−", "-"))
+    except ValueError:
+        return text
+    return text if np.isnan(number) or "_" in text else number
+
+
+class Column:
+    """A user's column as its distinct values, with the missing ones set aside."""
+
+    def __init__(
+        self, name: Hashable, series: pd.Series, missing: Declared, not_missing: Declared
+    ) -> None:
+        self.name = name
+        self._real = self._declared(not_missing)
+        absent = (MISSING_SPELLINGS - self._real) | self._declared(missing)
+        positions, distinct = pd.factorize(series)
+        typed = distinct.tolist()
+        if any(hasattr(value, "isoformat") for value in typed[:1]):
+            raise ValueError(
+                f"Column {name!r} holds dates or times, such as {typed[0]}. "
+                "Turn them into numbers, such as days since enrolment."
+            )
+        keys = [key_of(value) for value in typed]
+
+        # Each key with a spelling of it to show.
+        self.labels: dict[Key, Any] = {}
+        for key, value in zip(keys, typed, strict=True):
+            if key not in absent:
+                self.labels.setdefault(key, value.strip() if isinstance(value, str) else value)
+        self._keys, self._positions = keys, positions
+
+    def _declared(self, declared: Declared) -> set[Key]:
+        values = declared.get(self.name) if isinstance(declared, Mapping) else declared
+        return {key_of(value) for value in as_list(values)}
+
+    def recoded(self, numbers: Mapping[Key, float]) -> Floats:
+        """Give each row its key's number, or NaN where the key has none."""
+        # pandas marks a missing value with position -1, which picks the NaN at the end.
+        return np.array([*(numbers.get(key, np.nan) for key in self._keys), np.nan])[
+            self._positions
+        ]
+
+    def sorted_keys(self) -> list[Key]:
+        return sorted(self.labels, key=lambda key: (isinstance(key, str), key))
+
+    def is_mostly_numbers(self) -> bool:
+        is_number = {key: float(not isinstance(key, str)) for key in self.labels}
+        if not is_number:
+            return True
+        of_values, of_rows = np.mean([*is_number.values()]), np.nanmean(self.recoded(is_number))
+        return bool(max(of_values, of_rows) > 0.5)
+
+    def as_levels(self) -> Variable:
+        keys = self.sorted_keys()
+        values = self.recoded({key: position for position, key in enumerate(keys)})
+        return Variable(self.name, values, tuple(self.labels[key] for key in keys))
+
+    def as_numbers(self) -> Variable:
+        if self.labels.keys() <= YES_NO.keys():
+            return Variable(self.name, self.recoded({key: YES_NO[str(key)] for key in self.labels}))
+        numbers: dict[Key, float] = {key: key for key in self.labels if not isinstance(key, str)}
+        text = [label for key, label in self.labels.items() if key not in numbers]
+        if text:
+            raise ValueError(self._text_message(text, any_numbers=bool(numbers)))
+        values = self.recoded(numbers)
+        if np.isinf(values).any():
+            raise ValueError(
+                f"Values must be finite, but column {self.name!r} is infinite in "
+                f"{np.isinf(values).sum()} of its rows. Correct them, or make them missing."
+            )
+        undeclared = self.recoded({key: numbers[key] for key in numbers.keys() - self._real})
+        if codes := [code for code in suspected_codes(values) if code in undeclared]:
+            shown = ", ".join(f"{code:.15g}" for code in codes)
+            others = values[~np.isin(values, codes)]
+            raise ValueError(
+                f"Column {self.name!r} holds {shown} in {np.isin(values, codes).sum()} rows, "
+                f"far outside its other values ({np.nanmin(others):g} to {np.nanmax(others):g}). "
+                f"If that is a code for no answer, pass missing={{{self.name!r}: [{shown}]}}. "
+                f"If it is real, pass not_missing={{{self.name!r}: [{shown}]}}."
+            )
+        return Variable(self.name, values)
+
+    def _text_message(self, text: list[Any], any_numbers: bool) -> str:
+        found = f"Column {self.name!r} must hold numbers, but has the text {listing(text)}."
+        if len(text) == 2 and not any_numbers:
+            return (
+                f"{found} Say which value counts as 1, for example with data[{self.name!r}] = "
+                f"data[{self.name!r}].map({{{text[0]!r}: 0, {text[1]!r}: 1}})."
+            )
+        return (
+            f"{found} Replace it with numbers or, if it means no answer, "
+            f"pass missing={{{self.name!r}: [{text[0]!r}]}}."
+        )

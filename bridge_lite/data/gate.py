@@ -1,0 +1,169 @@
+"""The one way from a data frame and column roles to a checked trial."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Floats
+from .arms import choose_arms
+from .columns import Column, Declared, Variable
+from .redundancy import Redundancy
+from .roles import as_list, check_column, check_roles, listing
+from .trial import Trial
+
+MIN_ARM_SIZE = 10
+MAX_ROWS = 1_000_000
+MAX_VARIABLES = 100
+MAX_LEVELS = 200
+
+
+def check_trial(
+    data: pd.DataFrame,
+    *,
+    treatment: Hashable,
+    outcome: Hashable,
+    mediators: Sequence[Hashable] = (),
+    covariates: Sequence[Hashable] = (),
+    control: Any = None,
+    treated: Any = None,
+    missing: Declared = None,
+    not_missing: Declared = None,
+) -> Trial:
+    """Check the roles, the arms and the values, and return copies as arrays."""
+    mediators, covariates = as_list(mediators), as_list(covariates)
+    _check_size(data, len(mediators) + len(covariates))
+    check_roles(
+        data,
+        {
+            "treatment": [treatment],
+            "outcome": [outcome],
+            "mediator": mediators,
+            "covariate": covariates,
+        },
+    )
+    for argument, declared in (("missing", missing), ("not_missing", not_missing)):
+        for name in declared if isinstance(declared, Mapping) else ():
+            check_column(data, name, f"key of {argument}=")
+
+    def column(name: Hashable, rows: Any = slice(None)) -> Column:
+        return Column(name, data[name].iloc[rows], missing, not_missing)
+
+    assignment = column(treatment)
+    control_key, treated_key = choose_arms(assignment, control, treated)
+    arm = assignment.recoded({control_key: 0, treated_key: 1})
+    n_assigned = int(np.isfinite(assignment.as_levels().values).sum())
+
+    in_arms = np.flatnonzero(~np.isnan(arm))
+    baseline = [_covariate(column(name, in_arms)) for name in covariates]
+    has_covariates = np.ones(len(in_arms), dtype=bool)
+    for variable in baseline:
+        has_covariates &= ~np.isnan(variable.values)
+    rows = in_arms[has_covariates]
+    lost = np.bincount(arm[in_arms[~has_covariates]].astype(np.intp), minlength=2)
+
+    measured = [column(name, in_arms).as_numbers() for name in [outcome, *mediators]]
+    for variable in [*baseline, *measured]:
+        _check_varies(variable, variable.values, "")
+    measured, baseline = (
+        [_keep_rows(variable, has_covariates) for variable in variables]
+        for variables in (measured, baseline)
+    )
+    trial = Trial(
+        treatment=treatment,
+        arm_labels=(assignment.labels[control_key], assignment.labels[treated_key]),
+        arm=arm[rows].astype(np.intp),
+        mediators=tuple(measured[1:]),
+        outcome=measured[0],
+        covariates=tuple(baseline),
+        without_covariate=(int(lost[0]), int(lost[1])),
+        without_treatment=len(data) - n_assigned,
+        in_other_arms=n_assigned - len(in_arms),
+    )
+    _check_complete_rows(trial)
+    return _without_redundancy(trial)
+
+
+def _check_size(data: pd.DataFrame, n_variables: int) -> None:
+    if not isinstance(data, pd.DataFrame):
+        raise ValueError(
+            f"The data must be a pandas DataFrame with a row for each participant, but a "
+            f"{type(data).__name__} was passed."
+        )
+    if len(data) > MAX_ROWS:
+        raise ValueError(f"The limit is {MAX_ROWS:,} rows, but the data have {len(data):,}.")
+    if n_variables > MAX_VARIABLES:
+        raise ValueError(
+            f"The limit is {MAX_VARIABLES} mediators and covariates, but {n_variables} were given."
+        )
+
+
+def _covariate(column: Column) -> Variable:
+    if column.is_mostly_numbers():
+        return column.as_numbers()
+    variable = column.as_levels()
+    limit = min(MAX_LEVELS, max(2, len(variable.values) // 2))
+    if len(variable.levels) > limit:
+        raise ValueError(
+            f"The covariate {column.name!r} is text with {len(variable.levels):,} different values "
+            f"({listing(variable.levels, most=3)}), and these data can support {limit}. If it is "
+            "meant to be numbers, convert it. Otherwise merge its levels or leave it out."
+        )
+    return variable
+
+
+def _keep_rows(variable: Variable, rows: Any) -> Variable:
+    values = variable.values[rows]
+    if not variable.levels:
+        return replace(variable, values=values)
+    present, positions = np.unique(values, return_inverse=True)
+    levels = tuple(variable.levels[int(i)] for i in present)
+    return Variable(variable.name, positions.astype(float), levels)
+
+
+def _check_varies(variable: Variable, values: Floats, where: str) -> None:
+    values = values[~np.isnan(values)]
+    if len(values) == 0:
+        raise ValueError(f"Column {variable.name!r} is empty: every value is missing.")
+    if values.min() == values.max():
+        value = repr(variable.levels[int(values[0])]) if variable.levels else f"{values[0]:g}"
+        raise ValueError(
+            f"Column {variable.name!r} is constant: it is {value} in every row{where}, so nothing "
+            "can be learnt from it. Check the column, or leave it out."
+        )
+
+
+def _check_complete_rows(trial: Trial) -> None:
+    complete = trial.is_complete
+    for arm, (name, counts) in enumerate(trial.counts().items()):
+        if counts["complete"] < MIN_ARM_SIZE:
+            lost = "".join(f" {n} more have {kind}." for kind, n in counts.iloc[1:].items() if n)
+            raise ValueError(
+                f"Each arm needs at least {MIN_ARM_SIZE} complete rows, but the {name} arm "
+                f"({trial.treatment} = {trial.arm_labels[arm]}) has {counts['complete']}.{lost}"
+            )
+    for variable in [trial.outcome, *trial.mediators, *trial.covariates]:
+        _check_varies(variable, variable.values[complete], " that is complete")
+
+
+def _without_redundancy(trial: Trial) -> Trial:
+    """Leave out covariates that add nothing. Refuse a treatment or mediator that adds nothing."""
+    treatment = Variable(trial.treatment, trial.arm.astype(float))
+    redundancy = Redundancy([treatment, *trial.mediators, *trial.covariates], trial.is_complete)
+
+    kept, notes = [covariate.name for covariate in trial.covariates], []
+    while kept and (found := redundancy.most_redundant(kept, among=kept)):
+        kept.remove(found[0])
+        notes.append(f"The covariate {found[0]!r} was left out: it repeats {listing(found[1])}.")
+
+    causes = [trial.treatment, *(mediator.name for mediator in trial.mediators)]
+    if found := redundancy.most_redundant(causes, among=[*causes, *kept]):
+        role = "treatment" if found[0] == trial.treatment else "mediator"
+        raise ValueError(
+            f"The {role} {found[0]!r} can be computed from {listing(found[1])}, so their effects "
+            "cannot be told apart. Leave out one of these columns."
+        )
+    covariates = tuple(covariate for covariate in trial.covariates if covariate.name in kept)
+    return replace(trial, covariates=covariates, notes=tuple(notes))

@@ -1,0 +1,83 @@
+"""A trial as checked arrays: what every method starts from."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Ints, Mask
+from .columns import Variable
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The rows of two arms that have their treatment and covariates.
+
+    A mediator or the outcome may still be NaN, since such a row has something to tell.
+    """
+
+    treatment: Hashable
+    arm_labels: tuple[Any, Any]  # control, treated
+    arm: Ints  # 0 or 1
+    mediators: tuple[Variable, ...]
+    outcome: Variable
+    covariates: tuple[Variable, ...]
+    without_covariate: tuple[int, int]  # rows left out, by arm
+    without_treatment: int
+    in_other_arms: int
+    notes: tuple[str, ...] = ()
+
+    @property
+    def has_mediators(self) -> Mask:
+        values = np.reshape([mediator.values for mediator in self.mediators], (-1, len(self.arm)))
+        return np.asarray(~np.isnan(values).any(axis=0))
+
+    @property
+    def is_complete(self) -> Mask:
+        return np.asarray(self.has_mediators & ~np.isnan(self.outcome.values))
+
+    def arm_name(self, arm: int) -> str:
+        return f"{('control', 'treated')[arm]} ({self.treatment} = {self.arm_labels[arm]})"
+
+    def counts(self) -> pd.DataFrame:
+        """Count each kind of row, by arm."""
+        kinds = {
+            "complete": self.is_complete,
+            "no outcome": self.has_mediators & ~self.is_complete,
+            "no mediator": ~self.has_mediators,
+        }
+        counts = {kind: np.bincount(self.arm[rows], minlength=2) for kind, rows in kinds.items()}
+        counts["no covariate"] = np.array(self.without_covariate)
+        return pd.DataFrame(counts, index=["control", "treated"]).T
+
+    def describe_rows(self) -> list[str]:
+        """Say who was analysed and who was not."""
+        control, treated = np.bincount(self.arm)
+        counts = self.counts()
+
+        def found(kind: str, wording: str) -> list[str]:
+            control, treated = counts.loc[kind]
+            if control + treated == 0:
+                return []
+            return [f"{control + treated:,} {wording} ({control:,} control, {treated:,} treated)"]
+
+        partial = found("no outcome", "without the outcome") + found(
+            "no mediator", "without a mediator"
+        )
+        left_out = found("no covariate", "without a covariate")
+        if self.without_treatment:
+            left_out.append(f"{self.without_treatment:,} without a treatment")
+        if self.in_other_arms:
+            left_out.append(f"{self.in_other_arms:,} in other arms")
+
+        lines = [
+            f"{len(self.arm):,} rows used: {control:,} {self.arm_name(0)} "
+            f"and {treated:,} {self.arm_name(1)}."
+        ]
+        if partial:
+            lines.append(f"Used as far as they go, despite missing values: {'; '.join(partial)}.")
+        if left_out:
+            lines.append(f"Left out: {'; '.join(left_out)}.")
+        return lines

@@ -1,0 +1,1 @@
+"""Mediation with a generalised additive model (GAM) for the outcome."""

@@ -1,0 +1,123 @@
+"""The effects as a function of weights on the rows, and their bootstrap."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, Mask
+from ..core.resampling import bca_interval, bootstrap_weights, jackknife_weights
+from ..core.running import progress
+from .integration import IdentityIntegrator, LogitIntegrator
+from .reml import GaussianSmoother, LogitSmoother, expit
+from .terms import Design, Terms
+
+MAX_COLUMNS = 1000
+MAX_CELLS = 100_000_000
+# Numbers in one of a batch's arrays. Small enough to stay in the processor's cache.
+BATCH_CELLS = 400_000
+
+
+@dataclass(frozen=True)
+class Curves:
+    """The fitted outcome against each mediator, with everything else at its average."""
+
+    terms: Terms
+    binary: bool
+    offset: float
+    scale: float
+    coefficients: Floats  # the estimate's, then each resample's
+
+    def __call__(self, mediator: int, values: Floats, arm: int) -> Floats:
+        beta = self.terms.in_arm(self.coefficients, arm)
+        own = beta[:, self.terms.mediator_slices[mediator]]
+        linear = beta[:, :1] + own @ self.terms.bases[mediator](values).T
+        return self.offset + self.scale * (expit(linear) if self.binary else linear)
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    estimate: Floats
+    low: Floats
+    high: Floats
+    resampled: Floats
+    limit_out_of_reach: Mask
+    curves: Curves
+
+
+class Estimator:
+    """Builds the basis once, and fits the data. Mediators and outcome may hold NaN."""
+
+    def __init__(
+        self,
+        arm: Ints,
+        mediators: Floats,
+        outcome: Floats,
+        covariates: Sequence[Floats],
+        *,
+        model: str,
+        pairs: Sequence[tuple[int, int]],
+    ) -> None:
+        has_mediators = ~np.isnan(mediators).any(axis=1)
+        self.n_rows = len(arm)
+        self.complete = np.flatnonzero(has_mediators & ~np.isnan(outcome))
+        self.terms = Terms(mediators[has_mediators], covariates, model, pairs)
+        self._check_size()
+
+        y = outcome[self.complete]
+        self.binary = len(np.unique(y)) == 2
+        self.offset = float(y.min() if self.binary else y.mean())
+        self.scale = float(np.ptp(y) if self.binary else y.std())
+        smoother = LogitSmoother if self.binary else GaussianSmoother
+        integrator = LogitIntegrator if self.binary else IdentityIntegrator
+
+        baseline = self.terms.covariate_columns(covariates)
+        mediated = self.terms.mediator_columns(mediators[self.complete])
+        shared = np.hstack([mediated, *(columns[self.complete] for columns in baseline)])
+        design = Design(shared, arm[self.complete], self.terms.n_by)
+        self.smoother = smoother(design, (y - self.offset) / self.scale, self.terms.penalties)
+        arm_rows = [np.flatnonzero(has_mediators & (arm == a)) for a in (0, 1)]
+        self.integrate = integrator(self.terms, mediators, baseline, arm_rows)
+
+        self.fit = self.smoother.fit()
+        self.estimate = self._effects(np.ones((1, self.n_rows)), self.fit.coefficients)[0]
+
+    def __call__(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Return the effects and the coefficients under each row of weights."""
+        fit = self.smoother.refit(weights.take(self.complete, axis=1), self.fit)
+        return self._effects(weights, fit.coefficients), fit.coefficients
+
+    def bootstrap(self, n_resamples: int, level: float, rng: np.random.Generator) -> Bootstrap:
+        batch = max(4, BATCH_CELLS // max(self.n_rows, self.terms.penalties.shape[1] ** 2))
+
+        def run(batches: Iterable[Floats]) -> tuple[Floats, Floats]:
+            effects, coefficients = zip(*map(self, batches), strict=True)
+            return np.vstack(effects), np.vstack(coefficients)
+
+        jackknifed, _ = run(jackknife_weights(self.n_rows, batch, rng))
+        batches = bootstrap_weights(self.n_rows, n_resamples, batch, rng)
+        resampled, coefficients = run(progress(batches, n_resamples, "Resampling"))
+        low, high, out_of_reach = bca_interval(self.estimate, resampled, jackknifed, level)
+        coefficients = np.vstack([self.fit.coefficients, coefficients])
+        curves = Curves(self.terms, self.binary, self.offset, self.scale, coefficients)
+        return Bootstrap(self.estimate, low, high, resampled, out_of_reach, curves)
+
+    def _effects(self, weights: Floats, coefficients: Floats) -> Floats:
+        # Rounding makes an effect that the model rules out exactly zero.
+        return self.scale * (self.integrate(weights, coefficients).round(12) + 0.0)
+
+    def _check_size(self) -> None:
+        n_columns = self.terms.penalties.shape[1]
+        if n_columns > MAX_COLUMNS or n_columns * self.n_rows > MAX_CELLS:
+            raise ValueError(
+                f"The limits are {MAX_COLUMNS:,} coefficients, and {MAX_CELLS:,} for coefficients "
+                f"times rows, but this model has {n_columns:,} coefficients and {self.n_rows:,} "
+                'rows. Pass fewer mediators, pairs or covariates, or model="linear".'
+            )
+        n_free = int((~self.terms.penalties.any(axis=0)).sum())
+        if len(self.complete) < 2 * n_free:
+            raise ValueError(
+                f"This model has {n_free} slopes and levels to estimate, which needs at least "
+                f"{2 * n_free} complete rows, but the data have {len(self.complete)}. Pass fewer "
+                "mediators or covariates, or merge a covariate's levels."
+            )

@@ -1,0 +1,205 @@
+r"""From a fitted outcome model to effects, by averaging over the mediators that were observed.
+
+:math:`\theta(a, b)` is the mean of :math:`\mu(a, M_i, C_i)` over arm :math:`b`. With covariates it
+is regressed on them within that arm, and the fit is averaged over all rows, which removes the
+arms' chance imbalance. That is a weighted mean over the arm, with weights
+:math:`\omega_i = w_i\,c_i' (C_b' W C_b)^{-1} \bar c`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.effects import decompose
+from ..core.gram import WeightedGram
+from ..core.splines import spread_knots
+from .reml import expit
+from .terms import MARGIN_SIZE, Terms
+
+# The regression within an arm uses each covariate's line and three smoothest curves. The curves
+# are shrunk, or one extreme covariate in the other arm could command a huge weight.
+ADJUSTMENT_SIZE = 4
+ADJUSTMENT_PENALTY = 5
+QUADRATURE_NODES = 16
+
+
+class ArmRegression:
+    """Regression on the covariates within one arm, under each row of a weight matrix."""
+
+    def __init__(self, adjusters: Floats, penalty: Floats, rows: Ints) -> None:
+        self.rows, self.adjusters = rows, adjusters[rows]
+        self._gram, self._penalty = WeightedGram(self.adjusters), np.diag(penalty)
+
+    def _solve(self, own_weights: Floats, right: Floats) -> Floats:
+        return np.asarray(
+            np.linalg.solve(self._gram(own_weights) + self._penalty, right), dtype=float
+        )
+
+    def balancing_weights(self, weights: Floats, overall_mean: Floats) -> Floats:
+        own = weights.take(self.rows, axis=1)
+        return own * (self._solve(own, overall_mean[..., None])[..., 0] @ self.adjusters.T)
+
+    def coefficients(self, weights: Floats, responses: Floats) -> Floats:
+        """Return an array indexed [fit, adjuster, response]."""
+        own = weights.take(self.rows, axis=1)
+        cross = np.stack([own @ (c[:, None] * responses) for c in self.adjusters.T], axis=1)
+        return self._solve(own, cross)
+
+
+class Integrator(ABC):
+    """What the two links share. ``arm_rows`` are each arm's rows that have their mediators."""
+
+    def __init__(
+        self,
+        terms: Terms,
+        mediators: Floats,
+        covariates: Sequence[Floats],
+        arm_rows: Sequence[Ints],
+    ) -> None:
+        self.terms = terms
+        self.mediators = [mediators[rows] for rows in arm_rows]
+        self.columns = [terms.mediator_columns(values) for values in self.mediators]
+
+        constant = np.ones((len(mediators), 1))
+        adjusters, roughness = [constant], [np.zeros(1)]
+        for basis, columns in zip(terms.covariate_bases, covariates, strict=True):
+            adjusters.append(columns[:, :ADJUSTMENT_SIZE] if basis else columns)
+            roughness.append(
+                basis.roughness[:ADJUSTMENT_SIZE] if basis else np.zeros(columns.shape[1])
+            )
+        self.adjusters = np.hstack(adjusters)
+        # The ridge is for a level that one arm lacks. The constant escapes it, so ω sums to 1.
+        penalty = ADJUSTMENT_PENALTY * np.concatenate(roughness) + 1e-9 * len(mediators)
+        penalty[0] = 1e-12
+        self.arms = [ArmRegression(self.adjusters, penalty, rows) for rows in arm_rows]
+        self._prepare(np.hstack([constant[:, :0], *covariates]))
+
+    def __call__(self, weights: Floats, coefficients: Floats) -> Floats:
+        """Return the effects for each row of weights and of coefficients."""
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        omega = [arm.balancing_weights(weights, shares @ self.adjusters) for arm in self.arms]
+        beta = [self.terms.in_arm(coefficients, arm) for arm in (0, 1)]
+        theta = self._theta(shares, omega, beta)
+        if len(self.terms.bases) == 1:
+            return decompose(theta, (theta[0, 1] - theta[0, 0])[None])
+        return decompose(theta, self._each_mediator(weights, shares, omega, beta[0]))
+
+    @abstractmethod
+    def _prepare(self, covariate_columns: Floats) -> None: ...
+
+    @abstractmethod
+    def _theta(self, shares: Floats, omega: list[Floats], beta: list[Floats]) -> Floats: ...
+
+    @abstractmethod
+    def _each_mediator(
+        self, weights: Floats, shares: Floats, omega: list[Floats], beta: Floats
+    ) -> Floats: ...
+
+
+class IdentityIntegrator(Integrator):
+    """Every effect is linear in the coefficients, so only the columns' means are needed.
+
+    The covariates' own term is the same in every θ and cancels, so it is left out.
+    """
+
+    def _prepare(self, covariate_columns: Floats) -> None:
+        self._overall_gram = WeightedGram(self.adjusters)
+
+    def _theta(self, shares: Floats, omega: list[Floats], beta: list[Floats]) -> Floats:
+        means = [w @ columns for w, columns in zip(omega, self.columns, strict=True)]
+        return np.array(
+            [[(b[:, : self.terms.n_mediated] * m).sum(axis=1) for m in means] for b in beta]
+        )
+
+    def _each_mediator(
+        self, weights: Floats, shares: Floats, omega: list[Floats], beta: Floats
+    ) -> Floats:
+        terms = self.terms
+        shift = omega[1] @ self.columns[1] - omega[0] @ self.columns[0]
+        effects = np.array(
+            [
+                (shift * beta[:, : terms.n_mediated])[:, own].sum(axis=1)
+                for own in terms.mediator_slices
+            ]
+        )
+        if not terms.pairs:
+            return effects
+
+        # Given C the two draws are independent, so a product's mean is a product of regressions.
+        moments = self._overall_gram(shares)
+        margins = {
+            j: [
+                arm.coefficients(weights, columns[:, terms.mediator_slices[j]][:, :MARGIN_SIZE])
+                for arm, columns in zip(self.arms, self.columns, strict=True)
+            ]
+            for j in {j for pair in terms.pairs for j in pair}
+        }
+        for j, (control, treated) in margins.items():
+            for k, surface in terms.surfaces_of(j, beta):
+                products = (treated - control).swapaxes(1, 2) @ moments @ margins[k][0]
+                effects[j] += (surface * products).sum(axis=(1, 2))
+        return effects
+
+
+class LogitIntegrator(Integrator):
+    """Averages each participant's probability."""
+
+    def _prepare(self, covariate_columns: Floats) -> None:
+        self._covariate_columns = covariate_columns
+        self._nodes = [spread_knots(x, QUADRATURE_NODES) for x in np.vstack(self.mediators).T]
+        # Each observed value is shared between the two nodes around it.
+        self._node_shares = [
+            [
+                np.transpose([np.interp(x[:, j], nodes, one) for one in np.eye(len(nodes))])
+                for x in self.mediators
+            ]
+            for j, nodes in enumerate(self._nodes)
+        ]
+
+    def _theta(self, shares: Floats, omega: list[Floats], beta: list[Floats]) -> Floats:
+        split = self.terms.n_mediated
+        from_covariates = beta[0][:, split:] @ self._covariate_columns.T
+        theta = np.empty((2, 2, len(shares)))
+        for a in (0, 1):
+            # The part that depends on C alone is averaged over all rows, and needs no regression.
+            known = expit(beta[a][:, :1] + from_covariates)
+            overall = np.einsum("bi,bi->b", shares, known)
+            for b, arm in enumerate(self.arms):
+                log_odds = beta[a][:, :split] @ self.columns[b].T + from_covariates.take(
+                    arm.rows, axis=1
+                )
+                rest = expit(log_odds) - known.take(arm.rows, axis=1)
+                theta[a, b] = overall + np.einsum("bi,bi->b", omega[b], rest)
+        return theta
+
+    def _each_mediator(
+        self, weights: Floats, shares: Floats, omega: list[Floats], beta: Floats
+    ) -> Floats:
+        """Each control keeps their other mediators, and takes this one at each node in turn."""
+        terms, control, columns = self.terms, self.arms[0], self.columns[0]
+        log_odds = beta @ np.hstack([columns, self._covariate_columns[control.rows]]).T
+        effects = np.zeros((len(terms.bases), len(weights)))
+        for j, own in enumerate(terms.mediator_slices):
+            # The log-odds are linear in this mediator's columns, with slopes set by its partners.
+            partners = [
+                (surface, columns[:, terms.mediator_slices[k]][:, :MARGIN_SIZE])
+                for k, surface in terms.surfaces_of(j, beta)
+            ]
+            without = log_odds - beta[:, own] @ columns[:, own].T
+            for surface, partner in partners:
+                products = columns[:, own][:, :MARGIN_SIZE, None] * partner[:, None]
+                without -= surface.reshape(len(beta), -1) @ products.reshape(len(partner), -1).T
+
+            under = [
+                arm.coefficients(weights, node_shares)
+                for arm, node_shares in zip(self.arms, self._node_shares[j], strict=True)
+            ]
+            for node, at_node in enumerate(terms.bases[j](self._nodes[j])):
+                moved = without + (beta[:, own] @ at_node)[:, None]
+                for surface, partner in partners:
+                    moved += (at_node[:MARGIN_SIZE] @ surface) @ partner.T
+                gained = (omega[0] * expit(moved)) @ control.adjusters
+                effects[j] += (gained * (under[1] - under[0])[..., node]).sum(axis=1)
+        return effects

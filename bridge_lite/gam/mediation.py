@@ -1,0 +1,181 @@
+"""The public call: from a data frame to direct and indirect effects."""
+
+import itertools
+from collections.abc import Hashable, Sequence
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.resampling import check_interval_settings
+from ..core.running import one_thread
+from ..core.seeding import RandomSource, resolve_seed
+from ..data.columns import Declared
+from ..data.gate import check_trial
+from ..data.redundancy import Redundancy
+from ..data.roles import as_list, listing
+from ..data.trial import Trial
+from .estimator import Estimator
+from .result import MediationResult
+from .terms import MODELS
+
+MOST_MEDIATORS_ALL_PAIRED = 3
+
+Pairs = Sequence[Sequence[Hashable]]
+
+
+def mediate(
+    data: pd.DataFrame,
+    *,
+    treatment: Hashable,
+    mediators: Sequence[Hashable],
+    outcome: Hashable,
+    covariates: Sequence[Hashable] = (),
+    control: Any = None,
+    treated: Any = None,
+    model: str = "interaction",
+    pairs: Pairs | None = None,
+    missing: Declared = None,
+    not_missing: Declared = None,
+    n_resamples: int = 2000,
+    level: float = 0.95,
+    rng: RandomSource = None,
+) -> MediationResult:
+    r"""Split a treatment's effect into a direct part and a part through the mediators.
+
+    Write :math:`\theta(a, b)` for the mean outcome with the treatment set to :math:`a`, and the
+    mediators drawn as they are under treatment :math:`b`, given the covariates.
+
+    .. math::
+
+        \text{IDE} &= \theta(1, 0) - \theta(0, 0) \\
+        \text{JIIE} &= \theta(0, 1) - \theta(0, 0) \\
+        \text{TE} &= \theta(1, 1) - \theta(0, 0) \\
+        \text{interaction} &= \text{TE} - \text{IDE} - \text{JIIE}
+
+    A mediator's IIE is the JIIE with only that mediator moved, and the others drawn independently
+    of it as under control. This is the GAM mediation of Veltri and Banerjee (2026), averaged over
+    the observed mediators. Rows are assumed to be independent.
+
+    Parameters
+    ----------
+    data
+        A DataFrame with a row for each participant. It is not changed.
+    treatment
+        The column that gives the arm.
+    mediators
+        Numeric columns, measured after the treatment and before the outcome.
+    outcome
+        A numeric column. With two values it gets a logit link, and effects stay on its own scale:
+        for 0 and 1, they are differences in probability.
+    covariates
+        Columns measured before the treatment. Numbers enter as curves, and text as levels.
+    control, treated
+        The arms to compare. Arms coded 0/1 or False/True need neither. Other codings need
+        ``control``, and three or more arms need both.
+    model
+        ``"interaction"`` fits a curve for each mediator in each arm, and a surface for each pair.
+        ``"additive"`` fits one curve for each mediator, shared by the arms.
+        ``"linear"`` fits straight lines throughout, with each mediator's slope set by arm.
+    pairs
+        The pairs of mediators that may interact, as in ``[("M1", "M2")]``. By default, all pairs
+        of up to three mediators under ``model="interaction"``, and otherwise none.
+    missing
+        Values that mean no answer: a list for all columns, or a dict of lists by column.
+    not_missing
+        Values that look like codes for no answer but are real, in the same form.
+    n_resamples
+        How many bootstrap resamples the BCa intervals use. Smoothing is chosen again in each.
+    level
+        The intervals' confidence level.
+    rng
+        A seed or a numpy Generator.
+
+    Returns
+    -------
+    :class:`MediationResult`
+
+    Examples
+    --------
+    >>> import bridge_lite as bl
+    >>> trial = bl.simulate.baseline(n=1000, rng=1)
+    >>> fit = bl.mediate(trial.data, treatment="T", mediators=["M1", "M2"], outcome="Y", rng=1)
+    >>> fit.summary()["estimate"].round(1).to_dict()
+    {'IDE': 2.0, 'JIIE': 2.5, 'interaction': 1.1, 'TE': 5.6, 'IIE[M1]': 1.8, 'IIE[M2]': 0.6}
+    """
+    mediators, covariates = as_list(mediators), as_list(covariates)
+    if not mediators:
+        raise ValueError("Mediation needs a mediator, but mediators is empty. Name one or more.")
+    if model not in MODELS:
+        raise ValueError(f"model must be one of {listing(MODELS)}, but is {model!r}.")
+    check_interval_settings(level, n_resamples)
+    seed = resolve_seed(rng)
+    roles: dict[str, Any] = {
+        "treatment": treatment,
+        "mediators": mediators,
+        "outcome": outcome,
+        "covariates": covariates,
+        "control": control,
+        "treated": treated,
+        "missing": missing,
+        "not_missing": not_missing,
+    }
+    trial = check_trial(data, **roles)
+    positions = _pair_positions(pairs, mediators, model)
+    if model != "additive":
+        _check_slopes_by_arm(trial)
+
+    with one_thread():
+        estimator = Estimator(
+            trial.arm,
+            np.column_stack([mediator.values for mediator in trial.mediators]),
+            trial.outcome.values,
+            [c.indicators() if c.levels else c.values for c in trial.covariates],
+            model=model,
+            pairs=positions,
+        )
+        bootstrap = estimator.bootstrap(n_resamples, level, np.random.default_rng(seed))
+    settings = deepcopy(roles) | {
+        "model": model,
+        "pairs": [(mediators[j], mediators[k]) for j, k in positions],
+        "n_resamples": n_resamples,
+        "level": level,
+        "rng": seed,
+    }
+    return MediationResult(trial, bootstrap, settings)
+
+
+def _pair_positions(
+    pairs: Pairs | None, mediators: list[Hashable], model: str
+) -> list[tuple[int, int]]:
+    if pairs is None:
+        paired = model == "interaction" and len(mediators) <= MOST_MEDIATORS_ALL_PAIRED
+        return list(itertools.combinations(range(len(mediators)), 2)) if paired else []
+    positions = set()
+    for pair in as_list(pairs):
+        if model != "interaction":
+            raise ValueError(f'pairs= needs model="interaction", but model is {model!r}.')
+        found = [j for j, name in enumerate(mediators) if name in as_list(pair)]
+        if len(found) != 2 or len(as_list(pair)) != 2:
+            raise ValueError(
+                f"Each of pairs must name two of the mediators ({listing(mediators)}), but one is "
+                f"{pair!r}. Pass a list such as [('M1', 'M2')]."
+            )
+        positions.add((found[0], found[1]))
+    return sorted(positions)
+
+
+def _check_slopes_by_arm(trial: Trial) -> None:
+    """A mediator that is stuck in one arm has no slope there, and any answer would be arbitrary."""
+    names = [mediator.name for mediator in trial.mediators]
+    for arm in (0, 1):
+        within = Redundancy(trial.mediators, trial.is_complete & (trial.arm == arm))
+        if stuck := within.most_redundant(names, among=names):
+            name, sources = stuck
+            how = f"can be computed from {listing(sources)}" if sources else "has only one value"
+            raise ValueError(
+                f"The mediator {name!r} {how} in the arm {trial.arm_name(arm)}, so the data cannot "
+                "say what it does there. To assume that it acts alike in both arms, pass "
+                'model="additive".'
+            )

@@ -1,0 +1,6 @@
+"""One theme, and figures that take arrays and frames and know no estimator."""
+
+from .diagram import diagram
+from .theme import COLOURS, use_theme
+
+__all__ = ["COLOURS", "diagram", "use_theme"]

@@ -1,0 +1,82 @@
+"""The fitted outcome against each mediator, by arm."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats
+from .theme import COLOURS, as_typed, panels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# The share of a panel's height that the mediator's histograms take.
+HISTOGRAM_HEIGHT = 0.18
+
+
+class ArmCurve(NamedTuple):
+    label: str
+    observed: Floats  # the mediator's values in this arm
+    grid: Floats
+    fitted: Floats
+    low: Floats
+    high: Floats
+
+
+def plot_curves(
+    curves: Mapping[Hashable, Sequence[ArmCurve]], outcome_label: str, ax: Any
+) -> list[Axes]:
+    """Draw a panel for each mediator, from its control and its treated curve."""
+    with panels(ax, len(curves), height=3.8 if len(curves) < 3 else 2.8) as axes:
+        for panel, (name, arms) in zip(axes, curves.items(), strict=True):
+            colours = COLOURS["control"], COLOURS["treated"]
+            for curve, colour in zip(arms, colours, strict=True):
+                _draw_curve(panel, curve, colour)
+            bottom, top = panel.get_ylim()
+            ticks = [tick for tick in panel.get_yticks() if bottom <= tick <= top]
+            panel.set_yticks(ticks)
+            panel.set_ylim(bottom - (top - bottom) * 1.3 * HISTOGRAM_HEIGHT, top)
+            _draw_histograms(panel, arms, colours)
+            panel.set(xlabel=as_typed(name), ylabel=as_typed(outcome_label))
+        axes[0].legend()
+    return axes
+
+
+def _draw_curve(panel: Axes, curve: ArmCurve, colour: str) -> None:
+    """Solid with a band where the arm has data, and dashed where the curve is extrapolated."""
+    seen = (curve.grid >= curve.observed.min()) & (curve.grid <= curve.observed.max())
+    marker = "o" if len(curve.grid) <= 10 else ""
+    panel.plot(curve.grid, curve.fitted, color=colour, linestyle="--", linewidth=1.2)
+    panel.plot(
+        curve.grid[seen],
+        curve.fitted[seen],
+        color=colour,
+        marker=marker,
+        label=as_typed(curve.label),
+    )
+    panel.fill_between(
+        curve.grid[seen], curve.low[seen], curve.high[seen], color=colour, alpha=0.18, linewidth=0
+    )
+
+
+def _draw_histograms(panel: Axes, arms: Sequence[ArmCurve], colours: Sequence[str]) -> None:
+    grid = arms[0].grid
+    distinct = np.unique(np.concatenate([arm.observed for arm in arms]))
+    centres = distinct if len(distinct) <= 30 else np.linspace(grid[0], grid[-1], 25)
+    # Bins are centred on the values, so that a rating scale shows no false gaps.
+    half = np.median(np.diff(centres)) / 2
+    edges = np.arange(grid[0] - half, grid[-1] + 1.5 * half, max(2 * half, np.ptp(grid) / 40))
+    shares = [np.histogram(arm.observed, edges)[0] / len(arm.observed) for arm in arms]
+    for share, colour in zip(shares, colours, strict=True):
+        heights = HISTOGRAM_HEIGHT * share / np.max(shares)
+        panel.stairs(
+            heights,
+            edges,
+            transform=panel.get_xaxis_transform(),
+            color=colour,
+            fill=True,
+            alpha=0.45,
+        )

@@ -1,0 +1,50 @@
+"""Figures of effects: their intervals, and the resamples behind them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from .theme import COLOURS, as_typed, effect_colour, panels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_PLAIN_NAMES = {"IDE": "direct (IDE)", "JIIE": "indirect (JIIE)", "TE": "total (TE)"}
+
+
+def plot_intervals(summary: pd.DataFrame, axis_label: str, ax: Axes | None) -> Axes:
+    """Draw a dot and a bar for each row of estimate, low and high."""
+    with panels(ax, 1, height=1.0 + 0.4 * len(summary)) as (axes,):
+        axes.axvline(0, color=COLOURS["guide"], linewidth=1)
+        for position, (label, row) in enumerate(summary.iterrows()):
+            colour = effect_colour(label)
+            axes.plot([row["low"], row["high"]], [position] * 2, color=colour, linewidth=2.5)
+            fill = "white" if label.startswith("IIE") else colour
+            axes.plot(row["estimate"], position, "o", color=colour, mfc=fill, markersize=7)
+        axes.set_yticks(range(len(summary)), [_name(label) for label in summary.index])
+        axes.set_ylim(len(summary) - 0.5, -0.5)
+        axes.set_xlabel(as_typed(axis_label))
+        axes.tick_params(axis="y", length=0)
+        axes.spines["left"].set_visible(False)
+    return axes
+
+
+def plot_resamples(
+    resampled: pd.DataFrame, summary: pd.DataFrame, axis_label: str, ax: Any
+) -> list[Axes]:
+    """Draw a histogram of each column, with its estimate and limits."""
+    with panels(ax, len(summary), height=2.2) as axes:
+        for panel, (label, row) in zip(axes, summary.iterrows(), strict=True):
+            panel.hist(resampled[label], bins=40, color=effect_colour(label), alpha=0.6)
+            panel.axvline(row["estimate"], color="black", linewidth=1.5)
+            for limit in (row["low"], row["high"]):
+                panel.axvline(limit, color="black", linewidth=1, linestyle=":")
+            panel.set(title=_name(label), xlabel=as_typed(axis_label), ylabel="resamples")
+            panel.locator_params(nbins=4)
+    return axes
+
+
+def _name(label: str) -> str:
+    return as_typed(_PLAIN_NAMES.get(label, label))

@@ -1,0 +1,91 @@
+"""The look of every figure. matplotlib loads when the first one is drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+#: The colour of each thing, the same in every figure. The hues are Okabe and Ito's, which stay
+#: distinct under colour blindness.
+COLOURS = {
+    "control": "#0072B2",
+    "treated": "#E69F00",
+    "IDE": "#CC79A7",
+    "JIIE": "#009E73",
+    "IIE": "#009E73",
+    "interaction": "#8A8A8A",
+    "TE": "#333333",
+    "truth": "#000000",
+    "problem": "#D55E00",
+    "guide": "#8A8A8A",
+}
+
+WIDTH = 6.4
+
+_STYLE: dict[Any, Any] = {
+    "figure.figsize": (WIDTH, 3.4),
+    "figure.constrained_layout.use": True,
+    # Opaque, so that a figure is as legible on a dark page as on a light one.
+    "figure.facecolor": "white",
+    "axes.facecolor": "white",
+    "font.size": 11,
+    "axes.titlesize": 11,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#555555",
+    "axes.prop_cycle": "cycler(color=['#333333', '#56B4E9', '#D55E00', '#8A8A8A'])",
+    "lines.linewidth": 2,
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+    "xtick.labelsize": 10,
+    "ytick.labelsize": 10,
+}
+
+
+def use_theme() -> None:
+    """Give your own matplotlib figures the book's look.
+
+    The package's figures have it anyway, and do not change matplotlib's settings.
+    """
+    import matplotlib
+
+    matplotlib.rcParams.update(_STYLE)
+
+
+@contextmanager
+def panels(ax: Any, count: int, *, height: float, **shared: bool) -> Iterator[list[Axes]]:
+    """Yield the caller's axes, or ``count`` new ones in rows of two, with the theme in force."""
+    import matplotlib.pyplot as plt
+    import numpy as np
+
+    if ax is not None:
+        axes = list(np.ravel(ax))
+        if len(axes) != count:
+            raise ValueError(f"This figure has {count} panels, but ax holds {len(axes)} axes.")
+    else:
+        n_rows = (count + 1) // 2
+        # Made outside rc_context, which would undo a notebook's switch to showing figures.
+        figure = plt.figure(
+            figsize=(WIDTH, height * n_rows), layout="constrained", facecolor="white"
+        )
+    with plt.rc_context(_STYLE):
+        if ax is None:
+            axes = list(figure.subplots(n_rows, min(count, 2), squeeze=False, **shared).flat)  # type: ignore[call-overload]
+            if len(axes) > count:
+                axes.pop().remove()
+        yield axes
+
+
+def effect_colour(label: str) -> str:
+    return COLOURS[label.partition("[")[0]]
+
+
+def as_typed(name: object) -> str:
+    """Keep matplotlib from reading a name's dollar signs as mathematics."""
+    return str(name).replace("$", r"\$")

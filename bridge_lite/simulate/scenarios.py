@@ -1,0 +1,96 @@
+"""The named scenarios. Their equations are named functions, so that a trial can be pickled."""
+
+import numpy as np
+from numpy.random import Generator
+
+from ..core.arrays import Floats, Ints
+from ..core.seeding import RandomSource
+from .structural import SimulatedTrial, StructuralModel
+
+
+def _coin(rng: Generator, n: int) -> Ints:
+    return rng.integers(2, size=n)
+
+
+def _baseline_m1(T: Floats, rng: Generator, n: int) -> Floats:
+    return T + rng.normal(size=n) + 0.5 * np.sin(rng.normal(size=n))
+
+
+def _baseline_m2(T: Floats, rng: Generator, n: int) -> Floats:
+    return 0.8 * T + rng.normal(size=n) + 0.5 * np.exp(rng.normal(size=n) / 2)
+
+
+def _baseline_y(T: Floats, M1: Floats, M2: Floats, rng: Generator, n: int) -> Floats:
+    untreated = 1.2 * M1 + 0.9 * M2 + 0.5 * M1**2 + 0.3 * M1 * M2
+    return untreated + T * (1.5 + 0.5 * M1 + 0.7 * M2) + rng.normal(size=n)
+
+
+_BASELINE = StructuralModel(
+    {"T": _coin, "M1": _baseline_m1, "M2": _baseline_m2, "Y": _baseline_y},
+    treatment="T",
+    mediators=["M1", "M2"],
+    outcome="Y",
+)
+
+
+def baseline(n: int = 1000, *, rng: RandomSource = None) -> SimulatedTrial:
+    r"""Simulate the two-mediator trial of the BriDGE paper (Veltri and Banerjee 2026).
+
+    The treatment :math:`T` is a fair coin, and every :math:`e` and :math:`v` is standard normal.
+
+    .. math::
+
+        M_1 &= T + e_1 + 0.5 \sin v_1 \\
+        M_2 &= 0.8 T + e_2 + 0.5 \exp(v_2 / 2) \\
+        Y &= 1.5 T + 1.2 M_1 + 0.9 M_2 + 0.5 M_1^2 + 0.3 M_1 M_2 + 0.5 T M_1 + 0.7 T M_2 + e_3
+
+    Readers who compare with the paper will find larger effects in its Table 1. We could not obtain
+    those from these equations, whose total effect agrees with the difference in means in the
+    paper's Table 3. The truth here is computed from the equations.
+
+    Examples
+    --------
+    >>> import bridge_lite as bl
+    >>> trial = bl.simulate.baseline(n=1000, rng=1)
+    >>> list(trial.data.columns)
+    ['T', 'M1', 'M2', 'Y']
+    >>> trial.truth[["IDE", "JIIE", "TE"]].round(1).to_dict()
+    {'IDE': 1.9, 'JIIE': 2.8, 'TE': 5.8}
+    """
+    return _BASELINE.sample(n, rng=rng)
+
+
+def _hours(coaching: Floats, rng: Generator, n: int) -> Floats:
+    return 7.5 + (1.2 - 0.45 * coaching) * rng.normal(size=n)
+
+
+def _fatigue(hours: Floats, rng: Generator, n: int) -> Floats:
+    return 20 + 3 * (hours - 7.5) ** 2 + 4 * rng.normal(size=n)
+
+
+_SLEEP = StructuralModel(
+    {"coaching": _coin, "hours": _hours, "fatigue": _fatigue},
+    treatment="coaching",
+    mediators=["hours"],
+    outcome="fatigue",
+)
+
+
+def sleep(n: int = 1000, *, rng: RandomSource = None) -> SimulatedTrial:
+    r"""Simulate an invented trial of sleep coaching, in which straight lines mislead.
+
+    Coaching pulls short and long sleepers towards the middle, and leaves the average alone.
+    Fatigue is lowest in the middle. The whole effect goes through the hours slept.
+
+    .. math::
+
+        \text{hours} &= 7.5 + (1.2 - 0.45\,\text{coaching})\, e_1 \\
+        \text{fatigue} &= 20 + 3\,(\text{hours} - 7.5)^2 + 4 e_2
+
+    Examples
+    --------
+    >>> import bridge_lite as bl
+    >>> bl.simulate.sleep(n=600, rng=1).truth[["IDE", "JIIE"]].round(1).to_dict()
+    {'IDE': 0.0, 'JIIE': -2.6}
+    """
+    return _SLEEP.sample(n, rng=rng)

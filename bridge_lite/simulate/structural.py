@@ -1,0 +1,217 @@
+"""Structural models: equations that generate a trial, and the effects that they imply."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Floats
+from ..core.effects import decompose, effect_labels
+from ..core.seeding import RandomSource, resolve_seed
+from ..data.gate import MAX_ROWS
+from ..data.roles import as_list, listing
+from ..graphs.dag import DAG
+
+TRUTH_BATCHES, TRUTH_BATCH_SIZE = 40, 50_000
+SUPPLIED = {"rng", "n"}
+
+World = dict[str, Any]
+
+
+class StructuralModel:
+    r"""A trial written as equations, one for each variable.
+
+    Each equation is a function. Its parameters name the variables that cause it, and it may also
+    ask for ``rng``, a numpy Generator, and ``n``, the number of participants.
+
+    The truth comes from intervening on the same equations. For :math:`\theta(a, b)`, the mediators
+    are generated under treatment :math:`b`, and the outcome from them under treatment :math:`a`.
+    The two runs share every variable that the treatment does not affect, hidden ones included,
+    and are otherwise independent.
+
+    Parameters
+    ----------
+    equations
+        A function for each variable, in any order. The treatment's gives 0 or 1.
+    treatment, mediators, outcome
+        Which variables play these roles.
+    hidden
+        Variables that act, but are left out of the data.
+
+    Examples
+    --------
+    >>> import bridge_lite as bl
+    >>> model = bl.simulate.StructuralModel(
+    ...     {
+    ...         "T": lambda rng, n: rng.integers(2, size=n),
+    ...         "M": lambda T, rng, n: 2 * T + rng.normal(size=n),
+    ...         "Y": lambda T, M, rng, n: T + 3 * M + rng.normal(size=n),
+    ...     },
+    ...     treatment="T", mediators=["M"], outcome="Y",
+    ... )
+    >>> model.truth[["IDE", "JIIE"]].round(2).to_dict()
+    {'IDE': 1.0, 'JIIE': 6.0}
+    >>> model.sample(n=100, rng=1).data.shape
+    (100, 3)
+    """
+
+    def __init__(
+        self,
+        equations: Mapping[str, Callable[..., Any]],
+        *,
+        treatment: str,
+        mediators: Sequence[str],
+        outcome: str,
+        hidden: Sequence[str] = (),
+    ) -> None:
+        self.equations = dict(equations)
+        self.treatment, self.outcome = treatment, outcome
+        self.mediators, self.hidden = tuple(as_list(mediators)), tuple(as_list(hidden))
+        self._arguments = {name: self._arguments_of(name) for name in self.equations}
+        roles = [treatment, *self.mediators, outcome, *self.hidden]
+        for name in roles:
+            if name not in self.equations or roles.count(name) > 1:
+                raise ValueError(
+                    f"Each role needs a variable of its own with an equation, but {name!r} is not "
+                    f"one. The equations are for {listing(self.equations)}."
+                )
+        self.dag = DAG(
+            [
+                (c, name)
+                for name, causes in self._arguments.items()
+                for c in causes
+                if c in equations
+            ],
+            nodes=self.equations,
+        )
+
+    def _arguments_of(self, name: str) -> list[str]:
+        if name in SUPPLIED or not callable(self.equations[name]):
+            raise ValueError(
+                f"Each equation must be a function, under a name other than 'rng' and 'n', "
+                f"but {name!r} is {self.equations[name]!r}."
+            )
+        known = SUPPLIED | self.equations.keys()
+        parameters = inspect.signature(self.equations[name]).parameters.values()
+        for parameter in parameters:
+            if parameter.name not in known and parameter.default is parameter.empty:
+                raise ValueError(
+                    f"The equation for {name!r} asks for {parameter.name!r}, which has no "
+                    f"equation. It can ask for {listing([*self.equations, 'rng', 'n'], most=20)}."
+                )
+        return [parameter.name for parameter in parameters if parameter.name in known]
+
+    def sample(self, n: int = 1000, *, rng: RandomSource = None) -> "SimulatedTrial":
+        """Run one trial with ``n`` participants."""
+        if not (isinstance(n, Integral) and 0 < n <= MAX_ROWS):
+            raise ValueError(f"n must be a whole number from 1 to {MAX_ROWS:,}, but is {n!r}.")
+        seed = resolve_seed(rng)
+        world = self._run(n, [seed], {})
+        data = pd.DataFrame(
+            {name: world[name] for name in self.equations if name not in self.hidden}
+        )
+        return SimulatedTrial(data, self, seed)
+
+    @property
+    def truth(self) -> pd.Series:
+        """The true effects, labelled as summaries are, from two million simulated people."""
+        return self._batch_effects.mean().rename("truth")
+
+    @property
+    def truth_error(self) -> pd.Series:
+        """The Monte Carlo standard error of each true effect."""
+        return self._batch_effects.sem().rename("truth_error")
+
+    @cached_property
+    def _batch_effects(self) -> pd.DataFrame:
+        effects = [self._intervene(batch) for batch in range(TRUTH_BATCHES)]
+        return pd.DataFrame(effects, columns=effect_labels(self.mediators))
+
+    def _intervene(self, batch: int) -> Floats:
+        affected = self.dag.descendants(self.treatment) | {*self.mediators, self.outcome}
+        everyone = self._run(TRUTH_BATCH_SIZE, [batch, 0], {})
+        background = {name: values for name, values in everyone.items() if name not in affected}
+
+        def run(stream: int, arm: int, mediators: World) -> World:
+            assigned = {self.treatment: np.full(TRUTH_BATCH_SIZE, arm)}
+            return self._run(TRUTH_BATCH_SIZE, [batch, stream], background | assigned | mediators)
+
+        def draw_mediators(stream: int, arm: int) -> World:
+            world = run(stream, arm, {})
+            return {name: world[name] for name in self.mediators}
+
+        def mean_outcome(arm: int, mediators: World) -> float:
+            return float(np.mean(run(1, arm, mediators)[self.outcome]))
+
+        # Both arms reuse a stream's noise, so most of it cancels from their difference.
+        under = [draw_mediators(2, arm) for arm in (0, 1)]
+        others = draw_mediators(3, 0)
+        theta = [[mean_outcome(a, under[b]) for b in (0, 1)] for a in (0, 1)]
+        each_mediator = [
+            mean_outcome(0, others | {name: under[1][name]})
+            - mean_outcome(0, others | {name: under[0][name]})
+            for name in self.mediators
+        ]
+        return decompose(np.array(theta), np.array(each_mediator))
+
+    def _run(self, n: int, seed: list[int], fixed: World) -> World:
+        """Evaluate the equations in causal order, except for the variables held fixed."""
+        world = dict(fixed)
+        streams = np.random.SeedSequence(seed).spawn(len(self.equations))
+        stream_of = dict(zip(sorted(self.equations), streams, strict=True))
+        for name in map(str, self.dag.nodes):
+            if name in world:
+                continue
+            available = world | {"rng": np.random.default_rng(stream_of[name]), "n": n}
+            values = np.asarray(
+                self.equations[name](**{a: available[a] for a in self._arguments[name]})
+            )
+            if values.shape != (n,):
+                raise ValueError(
+                    f"The equation for {name!r} must give one value for each participant, "
+                    f"but gave shape {values.shape}. Draw noise with size=n."
+                )
+            world[name] = values.astype(int) if values.dtype == bool else values
+        if not np.isin(world[self.treatment], (0, 1)).all():
+            raise ValueError(f"The equation for the treatment {self.treatment!r} must give 0 or 1.")
+        return world
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SimulatedTrial:
+    """One run of a structural model.
+
+    Attributes
+    ----------
+    data
+        A row for each participant.
+    model
+        The :class:`StructuralModel` that made it.
+    seed
+        Passing this as ``rng`` gives the same trial again.
+    """
+
+    data: pd.DataFrame
+    model: StructuralModel
+    seed: int
+
+    @property
+    def truth(self) -> pd.Series:
+        """The model's true effects."""
+        return self.model.truth
+
+    @property
+    def dag(self) -> DAG:
+        """The model's causal graph, whose ``edges`` are ``(from, to)`` pairs."""
+        return self.model.dag
+
+    def __repr__(self) -> str:
+        return (
+            f"Simulated trial of {len(self.data):,} participants, with columns "
+            f"{listing(self.data.columns)}. See .data, .truth and .dag."
+        )
