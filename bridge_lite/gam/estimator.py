@@ -71,13 +71,13 @@ class Estimator:
         smoother = LogitSmoother if self.binary else GaussianSmoother
         integrator = LogitIntegrator if self.binary else IdentityIntegrator
 
-        baseline = self.terms.covariate_columns(covariates)
+        baseline = self.terms.covariate_columns(covariates, self.n_rows)
         mediated = self.terms.mediator_columns(mediators[self.complete])
-        shared = np.hstack([mediated, *(columns[self.complete] for columns in baseline)])
+        shared = np.hstack([mediated, baseline[self.complete]])
         design = Design(shared, arm[self.complete], self.terms.n_by)
         self.smoother = smoother(design, (y - self.offset) / self.scale, self.terms.penalties)
         arm_rows = [np.flatnonzero(has_mediators & (arm == a)) for a in (0, 1)]
-        self.integrate = integrator(self.terms, mediators, baseline, arm_rows)
+        self.integrate = integrator(self.terms, mediators, covariates, arm_rows)
 
         self.fit = self.smoother.fit()
         self.estimate = self._effects(np.ones((1, self.n_rows)), self.fit.coefficients)[0]

@@ -1,51 +1,24 @@
 r"""From a fitted outcome model to effects, by averaging over the mediators that were observed.
 
-:math:`\theta(a, b)` is the mean of :math:`\mu(a, M_i, C_i)` over arm :math:`b`. With covariates it
-is regressed on them within that arm, and the fit is averaged over all rows, which removes the
-arms' chance imbalance. That is a weighted mean over the arm, with weights
-:math:`\omega_i = w_i\,c_i' (C_b' W C_b)^{-1} \bar c`.
+:math:`\theta(a, b)` is the mean of :math:`\mu(a, M_i, C_i)` over arm :math:`b`, under the weights
+:math:`\omega` that make that arm's covariates match the whole trial's.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 
 from ..core.arrays import Floats, Ints
 from ..core.effects import decompose
 from ..core.gram import WeightedGram
 from ..core.splines import spread_knots
+from .balancing import ArmRegression, adjustment_columns
 from .reml import expit
 from .terms import MARGIN_SIZE, Terms
 
-# The regression within an arm uses each covariate's line and three smoothest curves. The curves
-# are shrunk, or one extreme covariate in the other arm could command a huge weight.
-ADJUSTMENT_SIZE = 4
-ADJUSTMENT_PENALTY = 5
 QUADRATURE_NODES = 16
-
-
-class ArmRegression:
-    """Regression on the covariates within one arm, under each row of a weight matrix."""
-
-    def __init__(self, adjusters: Floats, penalty: Floats, rows: Ints) -> None:
-        self.rows, self.adjusters = rows, adjusters[rows]
-        self._gram, self._penalty = WeightedGram(self.adjusters), np.diag(penalty)
-
-    def _solve(self, own_weights: Floats, right: Floats) -> Floats:
-        return np.asarray(
-            np.linalg.solve(self._gram(own_weights) + self._penalty, right), dtype=float
-        )
-
-    def balancing_weights(self, weights: Floats, overall_mean: Floats) -> Floats:
-        own = weights.take(self.rows, axis=1)
-        return own * (self._solve(own, overall_mean[..., None])[..., 0] @ self.adjusters.T)
-
-    def coefficients(self, weights: Floats, responses: Floats) -> Floats:
-        """Return an array indexed [fit, adjuster, response]."""
-        own = weights.take(self.rows, axis=1)
-        cross = np.stack([own @ (c[:, None] * responses) for c in self.adjusters.T], axis=1)
-        return self._solve(own, cross)
 
 
 class Integrator(ABC):
@@ -62,19 +35,9 @@ class Integrator(ABC):
         self.mediators = [mediators[rows] for rows in arm_rows]
         self.columns = [terms.mediator_columns(values) for values in self.mediators]
 
-        constant = np.ones((len(mediators), 1))
-        adjusters, roughness = [constant], [np.zeros(1)]
-        for basis, columns in zip(terms.covariate_bases, covariates, strict=True):
-            adjusters.append(columns[:, :ADJUSTMENT_SIZE] if basis else columns)
-            roughness.append(
-                basis.roughness[:ADJUSTMENT_SIZE] if basis else np.zeros(columns.shape[1])
-            )
-        self.adjusters = np.hstack(adjusters)
-        # The ridge is for a level that one arm lacks. The constant escapes it, so ω sums to 1.
-        penalty = ADJUSTMENT_PENALTY * np.concatenate(roughness) + 1e-9 * len(mediators)
-        penalty[0] = 1e-12
+        self.adjusters, penalty = adjustment_columns(covariates, len(mediators), terms.basis_size)
         self.arms = [ArmRegression(self.adjusters, penalty, rows) for rows in arm_rows]
-        self._prepare(np.hstack([constant[:, :0], *covariates]))
+        self._prepare(covariates)
 
     def __call__(self, weights: Floats, coefficients: Floats) -> Floats:
         """Return the effects for each row of weights and of coefficients."""
@@ -87,7 +50,7 @@ class Integrator(ABC):
         return decompose(theta, self._each_mediator(weights, shares, omega, beta[0]))
 
     @abstractmethod
-    def _prepare(self, covariate_columns: Floats) -> None: ...
+    def _prepare(self, covariates: Sequence[Floats]) -> None: ...
 
     @abstractmethod
     def _theta(self, shares: Floats, omega: list[Floats], beta: list[Floats]) -> Floats: ...
@@ -104,7 +67,7 @@ class IdentityIntegrator(Integrator):
     The covariates' own term is the same in every θ and cancels, so it is left out.
     """
 
-    def _prepare(self, covariate_columns: Floats) -> None:
+    def _prepare(self, covariates: Sequence[Floats]) -> None:
         self._overall_gram = WeightedGram(self.adjusters)
 
     def _theta(self, shares: Floats, omega: list[Floats], beta: list[Floats]) -> Floats:
@@ -146,15 +109,11 @@ class IdentityIntegrator(Integrator):
 class LogitIntegrator(Integrator):
     """Averages each participant's probability."""
 
-    def _prepare(self, covariate_columns: Floats) -> None:
-        self._covariate_columns = covariate_columns
+    def _prepare(self, covariates: Sequence[Floats]) -> None:
+        self._covariate_columns = self.terms.covariate_columns(covariates, len(self.adjusters))
         self._nodes = [spread_knots(x, QUADRATURE_NODES) for x in np.vstack(self.mediators).T]
-        # Each observed value is shared between the two nodes around it.
         self._node_shares = [
-            [
-                np.transpose([np.interp(x[:, j], nodes, one) for one in np.eye(len(nodes))])
-                for x in self.mediators
-            ]
+            [_share_among(nodes, in_arm[:, j]) for in_arm in self.mediators]
             for j, nodes in enumerate(self._nodes)
         ]
 
@@ -172,7 +131,7 @@ class LogitIntegrator(Integrator):
                 )
                 rest = expit(log_odds) - known.take(arm.rows, axis=1)
                 theta[a, b] = overall + np.einsum("bi,bi->b", omega[b], rest)
-        return theta
+        return theta.clip(0, 1)
 
     def _each_mediator(
         self, weights: Floats, shares: Floats, omega: list[Floats], beta: Floats
@@ -203,3 +162,13 @@ class LogitIntegrator(Integrator):
                 gained = (omega[0] * expit(moved)) @ control.adjusters
                 effects[j] += (gained * (under[1] - under[0])[..., node]).sum(axis=1)
         return effects
+
+
+def _share_among(nodes: Floats, values: Floats) -> Floats:
+    """Return the weights that interpolate any smooth function from the nodes to each value.
+
+    The spline runs over the nodes' ranks, so the weights stay small beside a distant outlier.
+    """
+    ranks = np.arange(len(nodes))
+    position = scipy.interpolate.PchipInterpolator(nodes, ranks)(values)
+    return scipy.interpolate.CubicSpline(ranks, np.eye(len(nodes)))(position)

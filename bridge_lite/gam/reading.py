@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from ..data.columns import Variable
 from ..data.trial import Trial
 
 # Two normal arms reach this when their means lie about 1.7 standard deviations apart.
 POOR_OVERLAP = 0.25
+FAR_BEYOND = 2  # times the other arm's range
 FEW_EVENTS = 10
 
 ASSUMPTION = (
@@ -33,20 +35,12 @@ def meanings(trial: Trial) -> list[str]:
 
 def cautions(trial: Trial, binary: bool) -> list[str]:
     """Findings in the data that make the effects less trustworthy than their intervals say."""
-    found = []
-    for mediator in trial.mediators:
-        for arm in (0, 1):
-            fitted_on = mediator.values[trial.is_complete & (trial.arm == 1 - arm)]
-            needed_at = mediator.values[trial.has_mediators & (trial.arm == arm)]
-            low = np.quantile(fitted_on, 0.01, method="lower")
-            high = np.quantile(fitted_on, 0.99, method="higher")
-            outside = np.mean((needed_at < low) | (needed_at > high))
-            if outside > POOR_OVERLAP:
-                found.append(
-                    f"Poor overlap: {outside:.0%} of the {('control', 'treated')[arm]} arm have "
-                    f"values of {mediator.name} that are rare or absent in the other arm, so the "
-                    f"{('IDE', 'JIIE')[arm]} and the rest of the split rest on extrapolation."
-                )
+    found = [
+        note
+        for mediator in trial.mediators
+        for arm in (0, 1)
+        if (note := _extrapolation(trial, mediator, arm))
+    ]
     for arm in (0, 1) if binary else ():
         outcome = trial.outcome.values[trial.is_complete & (trial.arm == arm)]
         n_rarer = min(np.sum(outcome == outcome[0]), np.sum(outcome != outcome[0]))
@@ -56,6 +50,31 @@ def cautions(trial: Trial, binary: bool) -> list[str]:
                 "so the intervals may be too narrow."
             )
     return found
+
+
+def _extrapolation(trial: Trial, mediator: Variable, arm: int) -> str | None:
+    """One arm's curve is read at the other arm's values. Say so if it has no data there."""
+    fitted_on = mediator.values[trial.is_complete & (trial.arm == 1 - arm)]
+    needed_at = mediator.values[trial.has_mediators & (trial.arm == arm)]
+    name = ("control", "treated")[arm]
+    so = f"so the {('IDE', 'JIIE')[arm]} and the rest of the split rest on extrapolation."
+
+    low = np.quantile(fitted_on, 0.01, method="lower")
+    high = np.quantile(fitted_on, 0.99, method="higher")
+    outside = np.mean((needed_at < low) | (needed_at > high))
+    if outside > POOR_OVERLAP:
+        return (
+            f"Poor overlap: {outside:.0%} of the {name} arm have values of {mediator.name} that "
+            f"are rare or absent in the other arm, {so}"
+        )
+    beyond = np.maximum(fitted_on.min() - needed_at, needed_at - fitted_on.max())
+    if beyond.max() > FAR_BEYOND * np.ptp(fitted_on):
+        return (
+            f"Extreme value: {mediator.name} reaches {needed_at[beyond.argmax()]:g} in the {name} "
+            f"arm, far outside the other arm's {fitted_on.min():g} to {fitted_on.max():g}, {so} "
+            "Check that the value is right."
+        )
+    return None
 
 
 def proportion_mediated(summary: pd.DataFrame) -> tuple[float | None, str]:

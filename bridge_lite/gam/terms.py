@@ -34,7 +34,7 @@ class Terms:
         model: str,
         pairs: Sequence[tuple[int, int]],
     ) -> None:
-        size = 2 if model == "linear" else BASIS_SIZE
+        self.basis_size = size = 2 if model == "linear" else BASIS_SIZE
         self.pairs = list(pairs)
         self.bases = [spline_basis(mediator, size) for mediator in mediators.T]
         self.covariate_bases = [spline_basis(c, size) if c.ndim == 1 else None for c in covariates]
@@ -72,12 +72,13 @@ class Terms:
             [np.ones((n_rows, 1)), *smooths, *(s.reshape(n_rows, -1) for s in surfaces)]
         )
 
-    def covariate_columns(self, covariates: Sequence[Floats]) -> list[Floats]:
-        """Each covariate's centred columns. No level is a reference, so none can go missing."""
-        return [
+    def covariate_columns(self, covariates: Sequence[Floats], n_rows: int) -> Floats:
+        """The covariates' centred columns. No level is a reference, so none can go missing."""
+        blocks = [
             basis(covariate) if basis else covariate - covariate.mean(axis=0)
             for basis, covariate in zip(self.covariate_bases, covariates, strict=True)
         ]
+        return np.hstack([np.empty((n_rows, 0)), *blocks])
 
     def in_arm(self, coefficients: Floats, arm: int) -> Floats:
         """The coefficients of the shared columns when the treatment is set to ``arm``."""

@@ -72,11 +72,6 @@ def _draw_histograms(panel: Axes, arms: Sequence[ArmCurve], colours: Sequence[st
     shares = [np.histogram(arm.observed, edges)[0] / len(arm.observed) for arm in arms]
     for share, colour in zip(shares, colours, strict=True):
         heights = HISTOGRAM_HEIGHT * share / np.max(shares)
-        panel.stairs(
-            heights,
-            edges,
-            transform=panel.get_xaxis_transform(),
-            color=colour,
-            fill=True,
-            alpha=0.45,
-        )
+        along_axis = panel.get_xaxis_transform()
+        panel.stairs(heights, edges, transform=along_axis, color=colour, fill=True, alpha=0.12)
+        panel.stairs(heights, edges, transform=along_axis, color=colour, linewidth=1.3)

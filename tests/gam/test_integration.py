@@ -1,0 +1,80 @@
+"""The fast effects against a slow, obvious version: predict every row, and every pair of rows."""
+
+import numpy as np
+import pytest
+import statsmodels.formula.api as smf
+from numpy.testing import assert_allclose
+from scipy.special import expit
+
+from bridge_lite.gam.estimator import Estimator
+
+
+def slow_effects(estimator, beta, arm, mediators, stratum, weights):
+    """With one nominal covariate, "given C" means "within each stratum"."""
+    terms = estimator.terms
+    centred = terms.covariate_columns([np.eye(2)[stratum]], len(arm))
+
+    def mean_outcome(a, values, shares, like):
+        shared = np.hstack(
+            [terms.mediator_columns(values), np.tile(centred[like], (len(values), 1))]
+        )
+        linear = np.hstack([shared, a * shared[:, : terms.n_by]]) @ beta
+        return estimator.scale * np.average(
+            expit(linear) if estimator.binary else linear, weights=shares
+        )
+
+    effects = 0
+    for level in (0, 1):
+        rows = [np.flatnonzero((stratum == level) & (arm == b)) for b in (0, 1)]
+        like = rows[0][0]
+        (t00, t01), (t10, t11) = (
+            [mean_outcome(a, mediators[r], weights[r], like) for r in rows] for a in (0, 1)
+        )
+        found = [t10 - t00, t01 - t00, t11 - t10 - t01 + t00, t11 - t00]
+        for j in range(mediators.shape[1]):
+            means = []
+            for donors in rows:
+                keeps, gives = (index.ravel() for index in np.meshgrid(rows[0], donors))
+                values = mediators[keeps]
+                values[:, j] = mediators[gives, j]
+                means.append(mean_outcome(0, values, weights[keeps] * weights[gives], like))
+            found.append(means[1] - means[0])
+        effects += np.array(found) * np.average(stratum == level, weights=weights)
+    return effects
+
+
+@pytest.mark.parametrize(("binary", "tolerance"), [(False, 1e-6), (True, 2e-3)])
+def test_effects_equal_the_slow_version_under_any_weights(binary, tolerance):
+    rng = np.random.default_rng(0)
+    n = 300
+    arm, stratum = rng.integers(2, size=(2, n))
+    first = arm * (1 + stratum) / 2 + rng.normal(size=n)
+    second = (first + arm + stratum + rng.normal(size=n)).round().clip(-1, 3)
+    third = rng.random(n) < 0.3 + 0.3 * arm
+    mediators = np.column_stack([first, second, third])
+    y = arm + stratum + np.sin(first) + 0.5 * first * second - second * third + rng.logistic(size=n)
+    y = (y > 1).astype(float) if binary else y
+    estimator = Estimator(
+        arm, mediators, y, [np.eye(2)[stratum]], model="interaction", pairs=[(0, 1), (0, 2), (1, 2)]
+    )
+    weights = np.vstack([np.ones(n), rng.multinomial(n, np.full(n, 1 / n), 2)])
+    for w, fast, beta in zip(weights, *estimator(weights), strict=True):
+        assert_allclose(
+            fast, slow_effects(estimator, beta, arm, mediators, stratum, w), atol=tolerance
+        )
+
+
+def test_the_linear_model_equals_three_regressions(data, analyse):
+    outcome = smf.ols("score ~ arm * efficacy + age + site", data).fit()
+    moved = [
+        smf.ols("efficacy ~ age + site", data[data.arm == b]).fit().predict(data) for b in (0, 1)
+    ]
+    (t00, t01), (t10, t11) = (
+        [outcome.predict(data.assign(arm=a, efficacy=m)).mean() for m in moved] for a in (0, 1)
+    )
+    fit = analyse(data, mediators="efficacy", covariates=["age", "site"], model="linear")
+    assert_allclose(
+        fit.summary().loc[["IDE", "JIIE", "TE"], "estimate"],
+        [t10 - t00, t01 - t00, t11 - t00],
+        atol=1e-5,
+    )
