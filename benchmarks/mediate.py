@@ -1,4 +1,4 @@
-"""Time ``mediate`` beside a loop that refits the same model with pygam. ``make bench`` runs this."""
+"""Time ``mediate`` beside a loop that refits the same model with pygam: ``make bench``."""
 
 import argparse
 import os

@@ -34,7 +34,9 @@ SCENARIOS = {
     ),
     "binary outcome": one_mediator(
         M=lambda T, rng: rng.normal(0.7 * T),
-        Y=lambda T, M, rng: rng.logistic(-1 + 0.5 * T + 0.6 * M + 0.3 * M**2) > 0,
+        Y=lambda T, M, rng: (
+            rng.logistic(-1 + 0.5 * T + 0.6 * M + 0.3 * M**2) > 0
+        ),
     ),
     "faint curve": one_mediator(
         M=lambda T, rng: rng.normal(T),
@@ -56,9 +58,15 @@ def replicate(scenario: str, n: int, number: int) -> pd.DataFrame:
     world = SCENARIOS[scenario]
     rng = np.random.default_rng([zlib.crc32(scenario.encode()), n, number])
     data = world.sample(n, rng=rng).data
-    roles = {"treatment": world.treatment, "mediators": world.mediators, "outcome": world.outcome}
+    roles = {
+        "treatment": world.treatment,
+        "mediators": world.mediators,
+        "outcome": world.outcome,
+    }
     summaries = {
-        (scenario, n, number, model): bl.mediate(data, **roles, model=model, rng=rng)
+        (scenario, n, number, model): bl.mediate(
+            data, **roles, model=model, rng=rng
+        )
         .summary()
         .loc[EFFECTS, ["estimate", "low", "high"]]
         for model in MODELS
@@ -70,7 +78,10 @@ def replicate(scenario: str, n: int, number: int) -> pd.DataFrame:
 
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
     truths = {name: world.truth for name, world in SCENARIOS.items()}
-    truth = [truths[s][effect] for s, effect in zip(runs["scenario"], runs["effect"], strict=True)]
+    truth = [
+        truths[s][effect]
+        for s, effect in zip(runs["scenario"], runs["effect"], strict=True)
+    ]
     runs = runs.assign(
         truth=truth,
         error=runs["estimate"] - truth,
@@ -90,10 +101,16 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def main() -> None:
-    jobs = (delayed(replicate)(*cell, number) for cell in CELLS for number in range(REPLICATES))
+    jobs = (
+        delayed(replicate)(*cell, number)
+        for cell in CELLS
+        for number in range(REPLICATES)
+    )
     runs = pd.concat(Parallel(n_jobs=-1, verbose=1)(jobs), ignore_index=True)
     summarise(runs).round(4).to_csv(TABLE)
-    runs[runs["replicate"] < REPLICATES_KEPT].round(6).to_csv(FIRST_REPLICATES, index=False)
+    runs[runs["replicate"] < REPLICATES_KEPT].round(6).to_csv(
+        FIRST_REPLICATES, index=False
+    )
 
 
 if __name__ == "__main__":

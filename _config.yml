@@ -1,0 +1,33 @@
+title: How it works, and for whom
+author: the bridge-lite authors
+copyright: "2027"
+
+only_build_toc_files: true
+exclude_patterns: [.venv, tests, _build, "**.ipynb_checkpoints"]
+
+# book/build.py runs the notebooks first, and adds the repository's address if there is one.
+execute:
+  execute_notebooks: "off"
+
+bibtex_bibfiles: [book/reference/bibliography.bib]
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath, linkify]
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_exercise
+    - sphinx-mathjax-offline
+  config:
+    nb_render_markdown_format: myst
+    myst_heading_anchors: 3
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    napoleon_use_rtype: false
+    bibtex_default_style: plain
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      navbar_persistent: []

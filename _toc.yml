@@ -1,0 +1,16 @@
+format: jb-book
+root: book/welcome
+parts:
+  - caption: The whole game
+    numbered: 1
+    chapters:
+      - file: book/01-from-it-works-to-how
+  - caption: Reference
+    chapters:
+      - file: book/reference/data
+      - file: book/reference/method
+      - file: book/reference/calibration
+      - file: book/reference/speed
+      - file: book/reference/api
+      - file: book/reference/glossary
+      - file: book/reference/bibliography
