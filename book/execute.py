@@ -9,6 +9,7 @@ from typing import Any
 import nbformat
 import papermill
 import yaml
+from traitlets.config import Config
 
 ROOT = Path(__file__).resolve().parents[1]
 EXECUTED = ROOT / "_build" / "executed"
@@ -50,6 +51,7 @@ def run(source: Path) -> nbformat.NotebookNode:
         cwd=source.parent,
         progress_bar=False,
         execution_timeout=CELL_TIMEOUT,
+        config=Config(KernelManager={"transport_encryption": "auto"}),
     )
     # papermill's records hold absolute paths and times.
     del notebook.metadata["papermill"]

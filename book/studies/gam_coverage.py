@@ -42,6 +42,10 @@ SCENARIOS = {
         M=lambda T, rng: rng.normal(T),
         Y=lambda T, M, rng: rng.normal(T + 0.3 * M + 0.08 * M**2),
     ),
+    "faint curve in one arm": one_mediator(
+        M=lambda T, rng: rng.normal(T),
+        Y=lambda T, M, rng: rng.normal(T + 0.3 * M + 0.08 * (1 - T) * M**2),
+    ),
 }
 CELLS = [
     ("baseline", 1000),
@@ -50,6 +54,7 @@ CELLS = [
     ("skewed mediator", 1000),
     ("binary outcome", 500),
     ("faint curve", 300),
+    ("faint curve in one arm", 300),
 ]
 
 

@@ -18,9 +18,9 @@ from .terms import Design
 
 FULL_STEPS = 300
 RESAMPLE_STEPS = 2
-# A smooth counts as straight once its first curve is shrunk a hundredfold. Going further would
+# A penalty stops growing once its curves are shrunk a hundredfold. Going further would
 # change no fit, and would leave a resample no way back to a curve.
-STRAIGHT = 100
+MOST_SHRINKAGE = 100
 SETTLED = 1e-4
 TINY = 1e-30
 
@@ -65,7 +65,7 @@ class Smoother(ABC):
         updated = np.clip(
             smoothing * variance * traces / np.maximum(roughness, TINY),
             1e-6 / self.penalties.max(axis=1),
-            STRAIGHT * len(self.outcome),
+            MOST_SHRINKAGE * len(self.outcome),
         )
         degrees_of_freedom_moved = np.abs(updated - smoothing) * traces
         return updated, bool(degrees_of_freedom_moved.max() < SETTLED)

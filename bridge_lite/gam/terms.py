@@ -47,7 +47,7 @@ class Terms:
             for basis, covariate in zip(self.covariate_bases, covariates, strict=True)
         ]
         constant = np.zeros((1, 1))
-        shared = [constant, *smooths, *surfaces, *baseline]
+        shared = [constant, *map(_free_first_curve, smooths), *surfaces, *baseline]
         by_arm = [constant] if model == "additive" else [constant, *smooths]
         penalties = scipy.linalg.block_diag(*shared, *by_arm)
         self.penalties: Floats = penalties[penalties.any(axis=1)]
@@ -97,6 +97,11 @@ class Terms:
             elif mediator == k:
                 found.append((j, surface.swapaxes(1, 2)))
         return found
+
+
+def _free_first_curve(roughness: Floats) -> Floats:
+    """REML flattens a bend that is too faint to detect, and that biases the split."""
+    return np.where(np.arange(roughness.shape[1]) == 1, 0, roughness)
 
 
 def _surface_roughness(first: Basis, second: Basis) -> Floats:

@@ -120,7 +120,7 @@ class StructuralModel:
     @property
     def truth(self) -> pd.Series:
         """The true effects, labelled as summaries are, from two million simulated people."""
-        return self._batch_effects.mean().rename("truth")
+        return (self._batch_effects.mean().round(12) + 0.0).rename("truth")  # no stray -1e-17
 
     @property
     def truth_error(self) -> pd.Series:
@@ -184,16 +184,10 @@ class StructuralModel:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SimulatedTrial:
-    """One run of a structural model.
+    """One run of a :class:`StructuralModel`.
 
-    Attributes
-    ----------
-    data
-        A row for each participant.
-    model
-        The :class:`StructuralModel` that made it.
-    seed
-        Passing this as ``rng`` gives the same trial again.
+    ``data`` is a DataFrame with a row for each participant, ``model`` is the model that made it,
+    and ``seed`` gives the same trial again when passed as ``rng``.
     """
 
     data: pd.DataFrame

@@ -156,9 +156,9 @@ def test_every_incomplete_row_is_counted_by_arm(data, analyse):
 def test_a_level_held_by_one_person_works_in_every_resample(data, analyse, binary):
     if binary:
         data["score"] = data.score > 48
-    usual = analyse(data, covariates="site").resamples
+    usual = analyse(data, covariates="site", n_resamples=2000).resamples
     data.loc[0, "site"], data.loc[[1, 2], "site"] = "Aarau", "Zug"
-    rare = analyse(data, covariates="site").resamples
+    rare = analyse(data, covariates="site", n_resamples=2000).resamples
     assert_allclose(rare.std(), usual.std(), rtol=0.1)
 
 
