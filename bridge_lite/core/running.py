@@ -1,6 +1,7 @@
 """How long numerical work runs: on one BLAS thread, with a progress bar once it is slow."""
 
 import functools
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
@@ -13,7 +14,9 @@ from .arrays import Floats
 
 def progress(batches: Iterable[Floats], total: int, label: str) -> Iterator[Floats]:
     """Count batches' rows on a bar that appears after a second. ``TQDM_DISABLE=1`` hides it."""
-    with tqdm(total=total, desc=label, delay=1, leave=False, unit="") as bar:
+    # A notebook would keep an empty red box where a bar on stderr had been.
+    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    with tqdm(file=stream, total=total, desc=label, delay=1, leave=False, unit="") as bar:
         for batch in batches:
             yield batch
             bar.update(len(batch))

@@ -4,41 +4,56 @@ import re
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 
-# 8, 9, 77, 88, 97 to 99, 999, 9998, 99.9 and so on; their negatives; and -1 to -9.
-_CODE = re.compile(r"-?(9+[6-9]|6{2,}|7{2,}|8+|9+(\.9+)?)|-[1-9]")
+# 8, 9, 77, 88, 96 to 99, 555, 995, 9998, 99.9 and so on; their negatives; and -1 to -9.
+_CODE = re.compile(r"-?([89]|66|77|88|9[6-9]|(\d)\2{2,}|99+\d|9+\.9+)|-[1-9]")
+# Rows with mistyped values, beside or beyond the codes, that cannot hide them.
+STRAY_ROWS = 3
+
+
+def spelling(value: float) -> str:
+    """Spell a number as it was typed, even if it has been stored in single precision since."""
+    return f"{value:.0f}" if value == round(value) else f"{value:.7g}"
 
 
 def suspected_codes(values: Floats) -> list[float]:
     """Return the values that look like missing-value codes and lie far outside all the others."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    n_low, n_high = _leading_codes(distinct), _leading_codes(distinct[::-1])
-    # Widest run first, so that 97, 98 and 99 cannot hide behind one another.
+    n_low, n_high = _tail_length(distinct, counts), _tail_length(distinct[::-1], counts[::-1])
+    # Widest tail first, so that 97, 98 and 99 cannot hide behind one another.
     for start in range(n_low, 0, -1):
         others = distinct[start : max(len(distinct) - n_high, start + 2)]
-        if _is_far(distinct[start - 1], counts[:start].sum(), others):
-            low = distinct[:start].tolist()
-            return [*low, *suspected_codes(values[values > low[-1]])]
+        codes = _codes_among(distinct[:start])
+        if codes and _is_far(distinct[start - 1], counts[:start].sum(), others):
+            return [*codes, *suspected_codes(values[values >= others[0]])]
     for stop in range(len(distinct) - n_high, len(distinct)):
         if _is_far(distinct[stop], counts[stop:].sum(), distinct[:stop]):
-            return list(distinct[stop:].tolist())
+            return _codes_among(distinct[stop:])
     return []
 
 
-def _leading_codes(ordered: Floats) -> int:
-    return next(
-        (i for i, value in enumerate(ordered) if not _CODE.fullmatch(f"{value:.15g}")), len(ordered)
-    )
+def _codes_among(values: Floats) -> list[float]:
+    return [value for value in values.tolist() if _CODE.fullmatch(spelling(value))]
 
 
-def _is_far(code: float, count: int, others: Floats) -> bool:
+def _tail_length(ordered: Floats, counts: Ints) -> int:
+    """How many of the first values are codes, or one of a few strays."""
+    strays = 0
+    for position, count in enumerate(counts):
+        strays += 0 if _codes_among(ordered[position : position + 1]) else count
+        if strays > min(STRAY_ROWS, counts.sum() // 20):
+            return position
+    return len(ordered)
+
+
+def _is_far(nearest: float, count: int, others: Floats) -> bool:
     if len(others) < 2:
         return False
-    gap = max(others[0] - code, code - others[-1])
+    gap = max(others[0] - nearest, nearest - others[-1])
     spread, step = others[-1] - others[0], np.median(np.diff(others))
-    if code < 0 <= others[0] and gap >= 2 * step and (code <= -7 or others[0] >= 1):
+    if nearest < 0 <= others[0] and gap >= 2 * step and (nearest <= -7 or others[0] >= 1):
         return True  # below zero, on a scale that has no negative values
     # A lone 8 or 9 is often just the largest of some counts.
-    unlikely_by_chance = abs(code) > 9 or count > 1
+    unlikely_by_chance = abs(nearest) > 9 or count > 1
     return bool(gap >= 3 * step and gap >= (spread / 2 if unlikely_by_chance else spread))

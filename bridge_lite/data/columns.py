@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from .codes import suspected_codes
+from .codes import spelling, suspected_codes
 from .roles import as_list, listing
 
 # "None" is absent on purpose: it is often an answer.
 MISSING_SPELLINGS = {"", ".", "-", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing"}
-YES_NO = {"no": 0.0, "yes": 1.0}
 
 Declared = Sequence[Any] | Mapping[Hashable, Any] | None
 Key = float | str
+
+BINARY: dict[Key, float] = {"no": 0.0, "yes": 1.0, 0.0: 0.0, 1.0: 1.0}
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,13 @@ class Column:
         self.name = name
         self._real = self._declared(not_missing)
         absent = (MISSING_SPELLINGS - self._real) | self._declared(missing)
-        positions, distinct = pd.factorize(series)
+        try:
+            positions, distinct = pd.factorize(series)
+        except TypeError:
+            raise ValueError(
+                f"Each cell must hold one value, but column {name!r} holds lists or the like. "
+                "Make a column for each choice."
+            ) from None
         typed = distinct.tolist()
         if any(hasattr(value, "isoformat") for value in typed[:1]):
             raise ValueError(
@@ -74,7 +81,9 @@ class Column:
 
     def _declared(self, declared: Declared) -> set[Key]:
         values = declared.get(self.name) if isinstance(declared, Mapping) else declared
-        return {key_of(value) for value in as_list(values)}
+        keys = {key_of(value) for value in as_list(values)}
+        # Stata stores -99.9 in single precision, where it is a slightly different number.
+        return keys | {float(np.float32(k)) for k in keys if isinstance(k, float) and k % 1 > 0}
 
     def recoded(self, numbers: Mapping[Key, float]) -> Floats:
         """Give each row its key's number, or NaN where the key has none."""
@@ -99,8 +108,8 @@ class Column:
         return Variable(self.name, values, tuple(self.labels[key] for key in keys))
 
     def as_numbers(self) -> Variable:
-        if self.labels.keys() <= YES_NO.keys():
-            return Variable(self.name, self.recoded({key: YES_NO[str(key)] for key in self.labels}))
+        if self.labels.keys() <= BINARY.keys():
+            return Variable(self.name, self.recoded({key: BINARY[key] for key in self.labels}))
         numbers: dict[Key, float] = {key: key for key in self.labels if not isinstance(key, str)}
         text = [label for key, label in self.labels.items() if key not in numbers]
         if text:
@@ -113,7 +122,7 @@ class Column:
             )
         undeclared = self.recoded({key: numbers[key] for key in numbers.keys() - self._real})
         if codes := [code for code in suspected_codes(values) if code in undeclared]:
-            shown = ", ".join(f"{code:.15g}" for code in codes)
+            shown = ", ".join(spelling(code) for code in codes)
             others = values[~np.isin(values, codes)]
             raise ValueError(
                 f"Column {self.name!r} holds {shown} in {np.isin(values, codes).sum()} rows, "
@@ -126,11 +135,13 @@ class Column:
     def _text_message(self, text: list[Any], any_numbers: bool) -> str:
         found = f"Column {self.name!r} must hold numbers, but has the text {listing(text)}."
         if len(text) == 2 and not any_numbers:
+            first, second = self.sorted_keys()
             return (
-                f"{found} Say which value counts as 1, for example with data[{self.name!r}] = "
-                f"data[{self.name!r}].map({{{text[0]!r}: 0, {text[1]!r}: 1}})."
+                f"{found} Say which value counts as 1, for example with data[{self.name!r}]"
+                f".str.strip().str.casefold().map({{{first!r}: 0, {second!r}: 1}})."
             )
         return (
             f"{found} Replace it with numbers or, if it means no answer, "
-            f"pass missing={{{self.name!r}: [{text[0]!r}]}}."
+            f"pass missing={{{self.name!r}: [{text[0]!r}]}}. For a covariate whose values are only "
+            "labels, put a word before each."
         )

@@ -18,6 +18,7 @@ MIN_ARM_SIZE = 10
 MAX_ROWS = 1_000_000
 MAX_VARIABLES = 100
 MAX_LEVELS = 200
+MAX_BANDS = 15
 
 
 def check_trial(
@@ -104,12 +105,15 @@ def _covariate(column: Column) -> Variable:
     if column.is_mostly_numbers():
         return column.as_numbers()
     variable = column.as_levels()
-    limit = min(MAX_LEVELS, max(2, len(variable.values) // 2))
+    # Bands such as "18-24" are few. Many such values are numbers with units, or dates.
+    numeric = np.mean([str(level).lstrip("-$€£")[:1].isdigit() for level in variable.levels]) > 0.5
+    limit = min(MAX_BANDS if numeric else MAX_LEVELS, max(2, len(variable.values) // 2))
     if len(variable.levels) > limit:
         raise ValueError(
             f"The covariate {column.name!r} is text with {len(variable.levels):,} different values "
-            f"({listing(variable.levels, most=3)}), and these data can support {limit}. If it is "
-            "meant to be numbers, convert it. Otherwise merge its levels or leave it out."
+            f"({listing(variable.levels, most=3)}), where {limit} is the most for such data. If it "
+            "is meant to be numbers, convert it. Otherwise merge its levels or, if they begin with "
+            "digits, put a word before each."
         )
     return variable
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from ..core.arrays import Mask
+from ..core.outliers import is_wild
 from .columns import Variable
 
 # The share of its variance that a column must have to itself. Not zero, because a scale's
@@ -16,6 +17,8 @@ class Redundancy:
     """Linear dependence among some variables, over some rows."""
 
     def __init__(self, variables: Sequence[Variable], rows: Mask) -> None:
+        # One row that is wild in two columns would make them look alike.
+        rows = rows & ~np.any([is_wild(v.values) for v in variables], axis=0)
         blocks = [
             (v.indicators()[rows, 1:] if v.levels else v.values[rows, None]) for v in variables
         ]

@@ -14,6 +14,13 @@ def as_list(given: Any) -> list[Any]:
     return list(given) if pd.api.types.is_list_like(given) else [given]
 
 
+def as_lists(declared: Any) -> list[Any] | dict[Hashable, list[Any]]:
+    """Copy values that are given for all columns, or column by column."""
+    if isinstance(declared, Mapping):
+        return {name: as_list(values) for name, values in declared.items()}
+    return as_list(declared)
+
+
 def listing(values: Iterable[Any], most: int = 8) -> str:
     """Quote some values for a message."""
     quoted = [repr(value) for value in values]

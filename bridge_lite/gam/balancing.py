@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.gram import WeightedGram
+from ..core.outliers import pull_in
 from ..core.splines import spline_basis
 
 ADJUSTMENT_SIZE = 5
@@ -24,7 +25,8 @@ def adjustment_columns(
     columns, roughness = [np.ones((n_rows, 1))], [np.zeros(1)]
     for covariate in covariates:
         if covariate.ndim == 1:
-            tamed = _pull_in_outliers(covariate)
+            # One wild value in one arm would give the other wild weights as they tried to match it.
+            tamed = pull_in(covariate, spans=5)
             basis = spline_basis(tamed, min(basis_size, ADJUSTMENT_SIZE))
             columns.append(basis(tamed))
             roughness.append(basis.roughness)
@@ -37,10 +39,26 @@ def adjustment_columns(
     return np.hstack(columns), penalty
 
 
-def _pull_in_outliers(x: Floats) -> Floats:
-    """One wild value in one arm would give the other arm wild weights as they tried to match it."""
-    low, high = np.quantile(np.unique(x), [0.25, 0.75])
-    return np.clip(x, low - 5 * (high - low), high + 5 * (high - low))
+class SharedLevels:
+    """Gives no weight to a covariate's level that one arm lacks.
+
+    Nothing says where that arm's mediators would lie there, so the effects describe the rest.
+    """
+
+    def __init__(self, covariates: Sequence[Floats], arm_rows: Sequence[Ints]) -> None:
+        self._arm_rows = arm_rows
+        self._indicators = [
+            c if c.ndim == 2 else np.column_stack([c == c.min(), c == c.max()]).astype(float)
+            for c in covariates
+            if c.ndim == 2 or len(np.unique(c)) == 2
+        ]
+
+    def __call__(self, weights: Floats) -> Floats:
+        for levels in self._indicators:
+            control, treated = (weights.take(r, axis=1) @ levels[r] > 0 for r in self._arm_rows)
+            if not (shared := control & treated).all():
+                weights = weights * (shared @ levels.T)
+        return weights
 
 
 class ArmRegression:

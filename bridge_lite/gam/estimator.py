@@ -8,6 +8,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Mask
 from ..core.resampling import bca_interval, bootstrap_weights, jackknife_weights
 from ..core.running import progress
+from ..data.gate import MIN_ARM_SIZE
 from .integration import IdentityIntegrator, LogitIntegrator
 from .reml import GaussianSmoother, LogitSmoother, expit
 from .terms import Design, Terms
@@ -43,6 +44,7 @@ class Bootstrap:
     resampled: Floats
     limit_out_of_reach: Mask
     curves: Curves
+    n_unmatched: int  # rows with a covariate level that one arm lacks
 
 
 class Estimator:
@@ -79,6 +81,15 @@ class Estimator:
         arm_rows = [np.flatnonzero(has_mediators & (arm == a)) for a in (0, 1)]
         self.integrate = integrator(self.terms, mediators, covariates, arm_rows)
 
+        compared = self.integrate.shared_levels(np.ones((1, self.n_rows)))[0]
+        self.n_unmatched = int(np.sum(compared == 0))
+        if min(compared[rows].sum() for rows in arm_rows) < MIN_ARM_SIZE:
+            raise ValueError(
+                f"Each arm needs at least {MIN_ARM_SIZE} rows whose covariate levels occur in both "
+                f"arms, but {self.n_unmatched} of the {self.n_rows} rows have a level that one arm "
+                "lacks. Merge levels, or leave out that covariate."
+            )
+
         self.fit = self.smoother.fit()
         self.estimate = self._effects(np.ones((1, self.n_rows)), self.fit.coefficients)[0]
 
@@ -100,7 +111,9 @@ class Estimator:
         low, high, out_of_reach = bca_interval(self.estimate, resampled, jackknifed, level)
         coefficients = np.vstack([self.fit.coefficients, coefficients])
         curves = Curves(self.terms, self.binary, self.offset, self.scale, coefficients)
-        return Bootstrap(self.estimate, low, high, resampled, out_of_reach, curves)
+        return Bootstrap(
+            self.estimate, low, high, resampled, out_of_reach, curves, self.n_unmatched
+        )
 
     def _effects(self, weights: Floats, coefficients: Floats) -> Floats:
         # Rounding makes an effect that the model rules out exactly zero.

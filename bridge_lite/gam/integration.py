@@ -14,7 +14,7 @@ from ..core.arrays import Floats, Ints
 from ..core.effects import decompose
 from ..core.gram import WeightedGram
 from ..core.splines import spread_knots
-from .balancing import ArmRegression, adjustment_columns
+from .balancing import ArmRegression, SharedLevels, adjustment_columns
 from .reml import expit
 from .terms import MARGIN_SIZE, Terms
 
@@ -37,11 +37,13 @@ class Integrator(ABC):
 
         self.adjusters, penalty = adjustment_columns(covariates, len(mediators), terms.basis_size)
         self.arms = [ArmRegression(self.adjusters, penalty, rows) for rows in arm_rows]
+        self.shared_levels = SharedLevels(covariates, arm_rows)
         self._prepare(covariates)
 
     def __call__(self, weights: Floats, coefficients: Floats) -> Floats:
         """Return the effects for each row of weights and of coefficients."""
-        shares = weights / weights.sum(axis=1, keepdims=True)
+        weights = self.shared_levels(weights)
+        shares = weights / weights.sum(axis=1, keepdims=True).clip(min=1)
         omega = [arm.balancing_weights(weights, shares @ self.adjusters) for arm in self.arms]
         beta = [self.terms.in_arm(coefficients, arm) for arm in (0, 1)]
         theta = self._theta(shares, omega, beta)

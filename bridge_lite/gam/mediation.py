@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Hashable, Sequence
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..core.seeding import RandomSource, resolve_seed
 from ..data.columns import Declared
 from ..data.gate import check_trial
 from ..data.redundancy import Redundancy
-from ..data.roles import as_list, listing
+from ..data.roles import as_list, as_lists, listing
 from ..data.trial import Trial
 from .estimator import Estimator
 from .result import MediationResult
@@ -71,9 +70,10 @@ def mediate(
         for 0 and 1, they are differences in probability.
     covariates
         Columns measured before the treatment. Numbers enter as curves, and text as levels.
-    control, treated
-        The arms to compare. Arms coded 0/1 or False/True need neither. Other codings need
-        ``control``, and three or more arms need both.
+    control
+        The control arm's value. Needed unless the arms are coded 0/1 or False/True.
+    treated
+        The treated arm's value. Needed, with ``control``, if there are three or more arms.
     model
         ``"interaction"`` fits a curve for each mediator in each arm, and a surface for each pair.
         ``"additive"`` fits one curve for each mediator, shared by the arms.
@@ -118,8 +118,8 @@ def mediate(
         "covariates": covariates,
         "control": control,
         "treated": treated,
-        "missing": missing,
-        "not_missing": not_missing,
+        "missing": as_lists(missing),
+        "not_missing": as_lists(not_missing),
     }
     trial = check_trial(data, **roles)
     positions = _pair_positions(pairs, mediators, model)
@@ -136,7 +136,7 @@ def mediate(
             pairs=positions,
         )
         bootstrap = estimator.bootstrap(n_resamples, level, np.random.default_rng(seed))
-    settings = deepcopy(roles) | {
+    settings = roles | {
         "model": model,
         "pairs": [(mediators[j], mediators[k]) for j, k in positions],
         "n_resamples": n_resamples,

@@ -1,8 +1,11 @@
 """Plain words for a result: what each row means, and what should change its reading."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
+from ..core.outliers import is_wild
 from ..data.columns import Variable
 from ..data.trial import Trial
 
@@ -26,7 +29,7 @@ def meanings(trial: Trial) -> list[str]:
         each = [f"Through {n} alone; zero if it acts only through another mediator" for n in names]
     return [
         f"Direct: give the treatment, but keep {moved} as under control",
-        f"Indirect: withhold the treatment, but move {moved} as it would",
+        f"Indirect: withhold the treatment, but move {moved} as under treatment",
         "The extra effect when the direct and the indirect change come together",
         "Total: IDE + JIIE + interaction",
         *each,
@@ -39,8 +42,13 @@ def cautions(trial: Trial, binary: bool) -> list[str]:
         note
         for mediator in trial.mediators
         for arm in (0, 1)
-        if (note := _extrapolation(trial, mediator, arm))
+        for note in _extrapolation(trial, mediator, arm)
     ]
+    if (wild := trial.outcome.values[is_wild(trial.outcome.values)]).size:
+        found.append(
+            f"Extreme value: {trial.outcome.name} reaches {wild[np.abs(wild).argmax()]:g}, far "
+            "from its other values, and that sways every effect. Check that the value is right."
+        )
     for arm in (0, 1) if binary else ():
         outcome = trial.outcome.values[trial.is_complete & (trial.arm == arm)]
         n_rarer = min(np.sum(outcome == outcome[0]), np.sum(outcome != outcome[0]))
@@ -52,29 +60,28 @@ def cautions(trial: Trial, binary: bool) -> list[str]:
     return found
 
 
-def _extrapolation(trial: Trial, mediator: Variable, arm: int) -> str | None:
+def _extrapolation(trial: Trial, mediator: Variable, arm: int) -> Iterator[str]:
     """One arm's curve is read at the other arm's values. Say so if it has no data there."""
     fitted_on = mediator.values[trial.is_complete & (trial.arm == 1 - arm)]
     needed_at = mediator.values[trial.has_mediators & (trial.arm == arm)]
     name = ("control", "treated")[arm]
     so = f"so the {('IDE', 'JIIE')[arm]} and the rest of the split rest on extrapolation."
 
-    low = np.quantile(fitted_on, 0.01, method="lower")
-    high = np.quantile(fitted_on, 0.99, method="higher")
-    outside = np.mean((needed_at < low) | (needed_at > high))
-    if outside > POOR_OVERLAP:
-        return (
-            f"Poor overlap: {outside:.0%} of the {name} arm have values of {mediator.name} that "
-            f"are rare or absent in the other arm, {so}"
-        )
     beyond = np.maximum(fitted_on.min() - needed_at, needed_at - fitted_on.max())
     if beyond.max() > FAR_BEYOND * np.ptp(fitted_on):
-        return (
+        yield (
             f"Extreme value: {mediator.name} reaches {needed_at[beyond.argmax()]:g} in the {name} "
             f"arm, far outside the other arm's {fitted_on.min():g} to {fitted_on.max():g}, {so} "
             "Check that the value is right."
         )
-    return None
+    low = np.quantile(fitted_on, 0.01, method="lower")
+    high = np.quantile(fitted_on, 0.99, method="higher")
+    outside = np.mean((needed_at < low) | (needed_at > high))
+    if outside > POOR_OVERLAP:
+        yield (
+            f"Poor overlap: {outside:.0%} of the {name} arm have values of {mediator.name} that "
+            f"are rare or absent in the other arm, {so}"
+        )
 
 
 def proportion_mediated(summary: pd.DataFrame) -> tuple[float | None, str]:

@@ -66,6 +66,11 @@ class MediationResult:
     def notes(self) -> list[str]:
         """What to keep in mind when reading the effects, the most serious first."""
         notes = reading.cautions(self._trial, self._bootstrap.curves.binary)
+        if unmatched := self._bootstrap.n_unmatched:
+            notes.append(
+                f"A covariate level occurs, with mediators, in one arm only. Its rows "
+                f"({unmatched:,}) help to fit the model, but the effects describe everyone else."
+            )
         if unsure := np.compress(self._bootstrap.limit_out_of_reach, self._labels).tolist():
             notes.append(
                 f"A limit of {', '.join(unsure)} lies beyond the most extreme resample, so the "
@@ -149,7 +154,10 @@ class MediationResult:
     def _display(self) -> Display:
         trial, settings, curves = self._trial, self._settings, self._bootstrap.curves
         mediators = ", ".join(str(mediator.name) for mediator in trial.mediators)
-        covariates = ", ".join(str(covariate.name) for covariate in trial.covariates)
+        covariates = ", ".join(
+            f"{c.name} ({len(c.levels)} levels)" if c.levels else str(c.name)
+            for c in trial.covariates
+        )
         pairs = "; ".join(f"{first} with {second}" for first, second in settings["pairs"])
         model = f"Model: {_MODEL_NAMES[settings['model']]}"
         if len(trial.mediators) > 1:

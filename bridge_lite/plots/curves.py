@@ -55,7 +55,7 @@ def _draw_curve(panel: Axes, curve: ArmCurve, colour: str) -> None:
         curve.fitted[seen],
         color=colour,
         marker=marker,
-        label=as_typed(curve.label),
+        label=as_typed(curve.label, width=26),
     )
     panel.fill_between(
         curve.grid[seen], curve.low[seen], curve.high[seen], color=colour, alpha=0.18, linewidth=0

@@ -35,7 +35,7 @@ def diagram(
         drawn = {
             label: axes.text(
                 *position,
-                as_typed(label),
+                as_typed(label, width=40),
                 ha="center",
                 va="center",
                 bbox={

@@ -16,16 +16,18 @@ _PLAIN_NAMES = {"IDE": "direct (IDE)", "JIIE": "indirect (JIIE)", "TE": "total (
 
 def plot_intervals(summary: pd.DataFrame, axis_label: str, ax: Axes | None) -> Axes:
     """Draw a dot and a bar for each row of estimate, low and high."""
-    with panels(ax, 1, height=1.0 + 0.4 * len(summary)) as (axes,):
+    names = [_name(label) for label in summary.index]
+    row_height = 0.2 + 0.2 * max(len(name.splitlines()) for name in names)
+    with panels(ax, 1, height=1.0 + row_height * len(summary)) as (axes,):
         axes.axvline(0, color=COLOURS["guide"], linewidth=1)
         for position, (label, row) in enumerate(summary.iterrows()):
             colour = effect_colour(label)
             axes.plot([row["low"], row["high"]], [position] * 2, color=colour, linewidth=2.5)
             fill = "white" if label.startswith("IIE") else colour
             axes.plot(row["estimate"], position, "o", color=colour, mfc=fill, markersize=7)
-        axes.set_yticks(range(len(summary)), [_name(label) for label in summary.index])
+        axes.set_yticks(range(len(summary)), names)
         axes.set_ylim(len(summary) - 0.5, -0.5)
-        axes.set_xlabel(as_typed(axis_label))
+        axes.set_xlabel(as_typed(axis_label, width=48))
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
     return axes
@@ -38,6 +40,8 @@ def plot_resamples(
     with panels(ax, len(summary), height=2.2) as axes:
         for panel, (label, row) in zip(axes, summary.iterrows(), strict=True):
             panel.hist(resampled[label], bins=40, color=effect_colour(label), alpha=0.6)
+            if resampled[label].min() < 0 < resampled[label].max():
+                panel.axvline(0, color=COLOURS["guide"], linewidth=1)
             panel.axvline(row["estimate"], color="black", linewidth=1.5)
             for limit in (row["low"], row["high"]):
                 panel.axvline(limit, color="black", linewidth=1, linestyle=":")
@@ -47,4 +51,4 @@ def plot_resamples(
 
 
 def _name(label: str) -> str:
-    return as_typed(_PLAIN_NAMES.get(label, label))
+    return as_typed(_PLAIN_NAMES.get(label, label), width=26)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -86,6 +87,7 @@ def effect_colour(label: str) -> str:
     return COLOURS[label.partition("[")[0]]
 
 
-def as_typed(name: object) -> str:
-    """Keep matplotlib from reading a name's dollar signs as mathematics."""
-    return str(name).replace("$", r"\$")
+def as_typed(name: object, width: int = 30) -> str:
+    """Wrap a long name, and keep matplotlib from reading its dollar signs as mathematics."""
+    lines = [textwrap.fill(line, width) for line in str(name).splitlines()]
+    return "\n".join(lines).replace("$", r"\$")

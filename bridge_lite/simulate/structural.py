@@ -27,7 +27,9 @@ class StructuralModel:
     r"""A trial written as equations, one for each variable.
 
     Each equation is a function. Its parameters name the variables that cause it, and it may also
-    ask for ``rng``, a numpy Generator, and ``n``, the number of participants.
+    ask for ``rng``, a numpy Generator, and ``n``, the number of participants. It should
+    describe one person at a time: a median or a standard deviation taken inside an equation would
+    move with each intervention, so write such values in as constants.
 
     The truth comes from intervening on the same equations. For :math:`\theta(a, b)`, the mediators
     are generated under treatment :math:`b`, and the outcome from them under treatment :math:`a`.
@@ -167,7 +169,9 @@ class StructuralModel:
         for name in map(str, self.dag.nodes):
             if name in world:
                 continue
-            available = world | {"rng": np.random.default_rng(stream_of[name]), "n": n}
+            # Copies, since an equation may change its arguments in place.
+            causes = {a: world[a].copy() for a in self._arguments[name] if a not in SUPPLIED}
+            available = causes | {"rng": np.random.default_rng(stream_of[name]), "n": n}
             values = np.asarray(
                 self.equations[name](**{a: available[a] for a in self._arguments[name]})
             )
@@ -175,6 +179,11 @@ class StructuralModel:
                 raise ValueError(
                     f"The equation for {name!r} must give one value for each participant, "
                     f"but gave shape {values.shape}. Draw noise with size=n."
+                )
+            if name == self.outcome and values.dtype.kind not in "biuf":
+                raise ValueError(
+                    f"The equation for the outcome {name!r} must give numbers or True/False, but "
+                    f"gave {str(values[0])!r}."
                 )
             world[name] = values.astype(int) if values.dtype == bool else values
         if not np.isin(world[self.treatment], (0, 1)).all():

@@ -86,6 +86,10 @@ def test_a_code_must_be_declared_missing_or_real(data, analyse, numbers, column,
         ([*range(19, 70), 99], [99]),
         ([20.5, 31.2, 27.7, 99.9], [99.9]),
         ([*range(-3, 4), -99], [-99]),
+        ([*range(101), 999, 1200], [999]),
+        ([*range(101), 800, 999], [999]),
+        ([*range(101), -99, -990.5], [-99]),
+        ([*range(101), 555, 9990], [555, 9990]),
         ([*range(101)], []),
         ([*range(1, 10)], []),
         ([*range(-9, 10)], []),
@@ -170,3 +174,41 @@ def test_one_wild_covariate_value_hardly_moves_the_effects(data, numbers, binary
     clean = numbers(data, model=model)
     mistyped = numbers(with_value(data, "age", 19750, rows=[0]), model=model)
     assert (abs(mistyped - clean) < 0.2 * (clean[:, [2]] - clean[:, [1]])).all()
+
+
+def test_a_decimal_code_is_found_in_single_precision(data, analyse):
+    coded = with_value(data, "score", -99.9).astype({"score": "float32"})
+    with pytest.raises(ValueError, match=r"holds -99\.9 in 3 rows"):
+        analyse(coded)
+    assert analyse(coded, missing=iter([-99.9])).counts.loc["no outcome"].sum() == 3
+
+
+def test_the_advice_on_a_text_outcome_keeps_every_row(data, numbers):
+    well = data.score > 48
+    data["score"] = np.where(well, "Well", np.where(data.index % 2, "Ill", " ill"))
+    with pytest.raises(ValueError, match="for example with") as error:
+        numbers(data)
+    assert_array_equal(eval(str(error.value).partition("for example with ")[2][:-1]), well)
+
+
+@pytest.mark.parametrize("form", ["{},5", "{} years", "${}"])
+def test_numbers_in_disguise_do_not_become_levels(data, numbers, form):
+    with pytest.raises(ValueError, match=r"'age' is text .* meant to be numbers"):
+        numbers(data.assign(age=data.age.map(form.format)))
+
+
+def test_bands_are_levels(data, analyse):
+    bands = pd.cut(data.age, [0, 30, 50, 70], labels=["18-30", "31-50", "51+"])
+    assert "age (3 levels)" in " ".join(str(analyse(data.assign(age=bands))).split())
+
+
+def test_cells_with_lists_are_refused(data, numbers):
+    with pytest.raises(ValueError, match="'age' holds lists"):
+        numbers(data.assign(age=[[1, 2]] * len(data)))
+
+
+def test_a_row_that_is_wild_twice_makes_no_column_redundant(data, analyse):
+    data.loc[0, ["efficacy", "age", "score"]] = 12345, 54321, 4321
+    notes = " ".join(analyse(data).notes)
+    assert "efficacy reaches 12345" in notes
+    assert "score reaches 4321" in notes

@@ -90,3 +90,9 @@ def test_importing_the_package_loads_nothing_slow():
     slow = {"matplotlib", "scipy.linalg", "scipy.special", "scipy.interpolate", "scipy.stats"}
     code = "import sys, bridge_lite; print(*sys.modules)"
     assert not slow & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_arms_that_share_almost_no_level_are_refused(data, analyse):
+    data["site"] = np.where(data.index < 8, "both", data.site + data.arm.astype(str))
+    with pytest.raises(ValueError, match="152 of the 160 rows have a level that one arm lacks"):
+        analyse(data, covariates="site")

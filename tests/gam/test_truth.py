@@ -103,3 +103,17 @@ def test_values_missing_at_random_leave_no_bias():
     data.loc[rng.random(len(data)) < expit(data["C"] + data["T"] - 2), "M"] = np.nan
     assert_recovers(analyse(trial, data), trial.truth)
     assert analyse(trial, data.dropna()).summary().loc["JIIE", "high"] < trial.truth["JIIE"]
+
+
+@pytest.mark.parametrize("coding", [(0, 1), ("town", "country")])
+def test_a_level_whose_mediators_one_arm_lacks_leaves_no_bias(coding):
+    trial = trial_of(
+        C=lambda rng, n: rng.random(n) < 0.3,
+        M=lambda T, C, rng, n: T + 3 * C + rng.normal(size=n),
+        Y=lambda T, M, rng, n: T + M + rng.normal(size=n),
+    )
+    data = trial.data.assign(C=np.take(coding, trial.data["C"]))
+    data.loc[(trial.data["C"] == 1) & (data["T"] == 1), "M"] = np.nan
+    fit = analyse(trial, data)
+    assert_recovers(fit, trial.truth)
+    assert f"Its rows ({trial.data['C'].sum():,})" in fit.notes[0]

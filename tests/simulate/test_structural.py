@@ -68,6 +68,7 @@ def test_a_trial_is_reproducible_pickles_and_knows_its_graph():
     [
         ({"M": lambda Y: Y}, "M -> Y -> M|Y -> M -> Y"),
         ({"Y": lambda N: N}, "asks for 'N', which has no equation"),
+        ({"Y": lambda M: np.where(M > 0, "well", "ill")}, "must give numbers"),
         ({"Y": 3}, "must be a function"),
         ({"mediators": ["N"]}, "'N' is not one"),
         ({"M": lambda rng: rng.normal()}, "size=n"),
@@ -77,3 +78,12 @@ def test_a_trial_is_reproducible_pickles_and_knows_its_graph():
 def test_a_faulty_model_is_explained(changes, message):
     with pytest.raises(ValueError, match=message):
         model(**changes).sample(100, rng=1)
+
+
+def test_an_equation_may_change_its_arguments():
+    def outcome(M):
+        M *= 2
+        return M
+
+    assert_allclose(model(Y=outcome).truth, [0, 2, 0, 2, 2])
+    assert model(Y=outcome).sample(9, rng=1).data.equals(model().sample(9, rng=1).data)
