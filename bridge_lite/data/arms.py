@@ -8,7 +8,9 @@ from .roles import listing
 
 def choose_arms(column: Column, control: Any, treated: Any) -> tuple[Key, Key]:
     keys = column.sorted_keys()
-    levels = listing(column.labels[key] for key in keys) or "no values"
+    if not keys:
+        raise ValueError(f"The treatment {column.name!r} has no values, so both arms are empty.")
+    levels = listing(column.labels[key] for key in keys)
     found = f"The treatment {column.name!r} has {levels}"
     if len(keys) < 2:
         raise ValueError(f"{found} and nothing else, so an arm is empty. A trial needs two arms.")

@@ -1,5 +1,6 @@
 """Reads one column as numbers or as levels, whatever its dtype."""
 
+import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -36,9 +37,9 @@ class Variable:
 
 def key_of(value: Any) -> Key:
     """What a value is, however it was typed: 1, "1" and True agree, as do " Drug" and "DRUG"."""
-    if isinstance(value, Real | np.bool_):
+    if isinstance(value, (float, int, Real, np.bool_)):
         return float(value)
-    text = " ".join(str(value).split()).casefold()
+    text = " ".join(unicodedata.normalize("NFC", str(value)).split()).casefold()
     if text in ("false", "true"):
         return float(text == "true")
     try:

@@ -41,7 +41,13 @@ def plot_curves(
             panel.set_ylim(bottom - (top - bottom) * 1.3 * HISTOGRAM_HEIGHT, top)
             _draw_histograms(panel, arms, colours)
             panel.set(xlabel=as_typed(name), ylabel=as_typed(outcome_label))
-        axes[0].legend()
+        if ax is None and len(axes) > 1:
+            for right_panel in axes[1::2]:
+                right_panel.set_ylabel("")
+            entries = axes[0].get_legend_handles_labels()
+            axes[0].figure.legend(*entries, loc="outside upper center", ncols=2)
+        else:
+            axes[0].legend()
     return axes
 
 

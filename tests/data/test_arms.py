@@ -61,3 +61,9 @@ def test_an_empty_or_tiny_arm_is_refused(data, numbers):
         numbers(pd.concat([control, treated.head(3)]))
     with pytest.raises(ValueError, match=rf"has 0\. {len(treated)} more have no outcome"):
         numbers(data.assign(score=data.score.where(data.arm == 0)))
+
+
+def test_an_accent_is_one_letter_however_it_is_encoded(data, numbers):
+    treated = np.where(data.index % 2, "trait\u00e9", "traite\u0301")
+    typed = data.assign(arm=np.where(data.arm, treated, "placebo"))
+    assert_array_equal(numbers(typed, control="placebo"), numbers(data))
