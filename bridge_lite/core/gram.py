@@ -4,35 +4,45 @@ import numpy as np
 
 from .arrays import Floats
 
-# The most products of column pairs to keep in memory (100 MB).
-MAX_PRODUCTS = 12_500_000
+# Products of column pairs are kept between calls up to 100 MB. Past that they are made afresh, in
+# blocks that stay in the processor's cache.
+MOST_KEPT = 12_500_000
+BLOCK_CELLS, FEWEST_BLOCK_ROWS = 300_000, 128
+# Fewer weight vectors than this do not repay making the products afresh.
+FEWEST_FOR_BLOCKS = 8
 
 
 class WeightedGram:
-    """Computes :math:`X' \\operatorname{diag}(w) X` for each row :math:`w` of a weight matrix."""
+    """Computes :math:`X' \\operatorname{diag}(w) X` for each row :math:`w` of a weight matrix.
+
+    Every entry is a weighted sum of a product of two columns, so a batch is one matrix product.
+    """
 
     def __init__(self, columns: Floats) -> None:
-        self.columns = columns
+        self._by_column = np.ascontiguousarray(columns.T)
         n_rows, width = columns.shape
         left, right = np.triu_indices(width)
+        self._n_pairs = len(left)
         self._position = np.empty((width, width), dtype=np.intp)
-        self._position[left, right] = self._position[right, left] = np.arange(len(left))
-        self._products = None
-        if n_rows * len(left) <= MAX_PRODUCTS:
-            by_column = np.ascontiguousarray(columns.T)
-            self._products = np.concatenate([by_column[i] * by_column[i:] for i in range(width)]).T
+        self._position[left, right] = self._position[right, left] = np.arange(self._n_pairs)
+        self._kept = self._products(slice(None)) if n_rows * self._n_pairs <= MOST_KEPT else None
 
     def __call__(self, weights: Floats) -> Floats:
-        if self._products is not None:
-            return np.take(weights @ self._products, self._position, axis=1)
-        return np.stack([self._one(w) for w in weights])
+        if self._kept is not None:
+            sums = weights @ self._kept
+        elif len(weights) < FEWEST_FOR_BLOCKS:
+            return np.stack([(self._by_column * w) @ self._by_column.T for w in weights])
+        else:
+            sums = np.zeros((len(weights), self._n_pairs))
+            size = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // self._n_pairs)
+            for start in range(0, weights.shape[1], size):
+                rows = slice(start, start + size)
+                sums += weights[:, rows] @ self._products(rows)
+        return np.take(sums, self._position, axis=1)
 
-    def _one(self, weights: Floats) -> Floats:
-        gram = np.zeros(self._position.shape)
-        drawn = np.flatnonzero(weights)
-        # Blocks of rows stay in the processor's cache.
-        for rows in np.array_split(drawn, len(drawn) // 2048 + 1):
-            scaled = self.columns[rows]
-            scaled *= np.sqrt(weights[rows])[:, None]
-            gram += scaled.T @ scaled
-        return gram
+    def _products(self, rows: slice) -> Floats:
+        block = np.ascontiguousarray(self._by_column[:, rows])
+        products = np.empty((self._n_pairs, block.shape[1]))
+        for i, start in enumerate(self._position.diagonal()):
+            np.multiply(block[i], block[i:], out=products[start : start + len(block) - i])
+        return products.T

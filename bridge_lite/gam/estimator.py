@@ -15,8 +15,9 @@ from .terms import Design, Terms
 
 MAX_COLUMNS = 1000
 MAX_CELLS = 100_000_000
-# Numbers in one of a batch's arrays. Small enough to stay in the processor's cache.
-BATCH_CELLS = 400_000
+# A batch's arrays should fit the processor's cache, yet hold enough resamples to make the matrix
+# products efficient. Memory overrules both. The cells are numbers in one array.
+CACHE_CELLS, FEWEST_IN_BATCH, MEMORY_CELLS = 400_000, 64, 6_400_000
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,8 @@ class Estimator:
         return self._effects(weights, fit.coefficients), fit.coefficients
 
     def bootstrap(self, n_resamples: int, level: float, rng: np.random.Generator) -> Bootstrap:
-        batch = max(4, BATCH_CELLS // max(self.n_rows, self.terms.penalties.shape[1] ** 2))
+        cells = max(self.n_rows, self.terms.penalties.shape[1] ** 2)
+        batch = min(max(CACHE_CELLS // cells, FEWEST_IN_BATCH), MEMORY_CELLS // cells)
 
         def run(batches: Iterable[Floats]) -> tuple[Floats, Floats]:
             effects, coefficients = zip(*map(self, batches), strict=True)
