@@ -51,6 +51,7 @@ def run(source: Path) -> nbformat.NotebookNode:
         cwd=source.parent,
         progress_bar=False,
         execution_timeout=CELL_TIMEOUT,
+        shutdown_kernel="immediate",
         config=Config(KernelManager={"transport_encryption": "auto"}),
     )
     # papermill's records hold absolute paths and times.

@@ -25,10 +25,10 @@ def suspected_codes(values: Floats) -> list[float]:
     for start in range(n_low, 0, -1):
         others = distinct[start : max(len(distinct) - n_high, start + 2)]
         codes = _codes_among(distinct[:start])
-        if codes and _is_far(distinct[start - 1], counts[:start].sum(), others):
+        if codes and _is_far(distinct[start - 1], int(counts[:start].sum()), others):
             return [*codes, *suspected_codes(values[values >= others[0]])]
     for stop in range(len(distinct) - n_high, len(distinct)):
-        if _is_far(distinct[stop], counts[stop:].sum(), distinct[:stop]):
+        if _is_far(distinct[stop], int(counts[stop:].sum()), distinct[:stop]):
             return _codes_among(distinct[stop:])
     return []
 
@@ -39,10 +39,10 @@ def _codes_among(values: Floats) -> list[float]:
 
 def _tail_length(ordered: Floats, counts: Ints) -> int:
     """How many of the first values are codes, or one of a few strays."""
-    strays = 0
+    strays, most = 0, min(STRAY_ROWS, int(counts.sum()) // 20)
     for position, count in enumerate(counts):
         strays += 0 if _codes_among(ordered[position : position + 1]) else count
-        if strays > min(STRAY_ROWS, counts.sum() // 20):
+        if strays > most:
             return position
     return len(ordered)
 
