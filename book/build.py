@@ -12,12 +12,9 @@ import yaml
 
 from .execute import ROOT, executed, notebooks
 
-STAGE = ROOT / "_build" / "stage"
-SITE = ROOT / "_build" / "html"
-
 
 def launch_settings(address: str, branch: str) -> dict[str, Any]:
-    """Return the settings for the Binder and repository buttons, or none without an address.
+    """Return the theme's options for the Binder and repository buttons, or none without an address.
 
     Only the owner and the name are kept, since a git remote may hold a password.
     """
@@ -27,15 +24,13 @@ def launch_settings(address: str, branch: str) -> dict[str, Any]:
     if not found:
         return {}
     return {
-        "repository": {
-            "url": f"https://github.com/{found[1]}",
-            "branch": branch,
-        },
+        "repository_url": f"https://github.com/{found[1]}",
+        "repository_branch": branch,
+        "use_repository_button": True,
         "launch_buttons": {
             "binderhub_url": "https://mybinder.org",
             "notebook_interface": "jupyterlab",
         },
-        "html": {"use_repository_button": True},
     }
 
 
@@ -48,21 +43,25 @@ def _git_remote() -> str:
     ).stdout.strip()
 
 
-def build_site() -> Path:
+def build_site(output: Path = ROOT) -> Path:
     """Stage the book with its outputs, and render it. Any Sphinx warning is an error."""
+    build = output / "_build"
+    stage, site = build / "stage", build / "html"
     copies = {source: executed(source) for source in notebooks()}
     # An incremental build would keep deleted pages, and skip old pages' warnings.
-    for folder in (STAGE, SITE, ROOT / "_build" / ".doctrees"):
+    for folder in (stage, site, build / ".doctrees"):
         shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(ROOT / "book", STAGE / "book")
-    shutil.copy(ROOT / "_toc.yml", STAGE)
+    shutil.copytree(ROOT / "book", stage / "book")
+    shutil.copy(ROOT / "_toc.yml", stage)
     for source, copy in copies.items():
-        shutil.copy(copy, STAGE / source.relative_to(ROOT))
+        shutil.copy(copy, stage / source.relative_to(ROOT))
 
     config = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
     address = os.environ.get("BOOK_REPOSITORY") or _git_remote()
-    config |= launch_settings(address, os.environ.get("BOOK_BRANCH", "main"))
-    (STAGE / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
+    config["sphinx"]["config"]["html_theme_options"] |= launch_settings(
+        address, os.environ.get("BOOK_BRANCH", "main")
+    )
+    (stage / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
 
     jupyter_book = [
         sys.executable,
@@ -71,10 +70,10 @@ def build_site() -> Path:
     ]
     strictly = ["-n", "-W", "--keep-going", "-q"]
     subprocess.run(
-        [*jupyter_book, "build", STAGE, "--path-output", ROOT, *strictly],
+        [*jupyter_book, "build", stage, "--path-output", output, *strictly],
         check=True,
     )
-    return SITE
+    return site
 
 
 if __name__ == "__main__":

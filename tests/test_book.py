@@ -67,8 +67,17 @@ def test_a_faulty_notebook_fails(tmp_path, code, fault, message):
     ],
 )
 def test_launch_buttons_point_at_the_repository(address):
-    repository = launch_settings(address, "main")["repository"]
-    assert repository == {"url": "https://github.com/someone/bridge-lite", "branch": "main"}
+    options = launch_settings(address, "main")
+    assert options["repository_url"] == "https://github.com/someone/bridge-lite"
+
+
+def test_a_chapters_binder_button_opens_its_source(tmp_path, monkeypatch):
+    monkeypatch.setenv("BOOK_REPOSITORY", "https://github.com/someone/bridge-lite")
+    monkeypatch.setenv("BOOK_BRANCH", "course")
+    chapter = notebooks()[1].relative_to(ROOT)
+    page = (build_site(tmp_path) / chapter.with_suffix(".html")).read_text(encoding="utf-8")
+    link = "https://mybinder.org/v2/gh/someone/bridge-lite/course?urlpath=lab/tree/"
+    assert link + chapter.as_posix() in page
 
 
 @pytest.mark.parametrize("address", ["", "../bridge-lite", "https://notgithub.com/a/b"])

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from ..core.arrays import Floats, Ints, Mask
 from ..core.resampling import bca_interval, bootstrap_weights, jackknife_weights
 from ..core.running import progress
 from ..data.gate import MIN_ARM_SIZE
 from .integration import IdentityIntegrator, LogitIntegrator
-from .reml import GaussianSmoother, LogitSmoother, expit
+from .reml import GaussianSmoother, LogitSmoother
 from .terms import Design, Terms
 
 MAX_COLUMNS = 1000
@@ -34,7 +35,7 @@ class Curves:
         beta = self.terms.in_arm(self.coefficients, arm)
         own = beta[:, self.terms.mediator_slices[mediator]]
         linear = beta[:, :1] + own @ self.terms.bases[mediator](values).T
-        return self.offset + self.scale * (expit(linear) if self.binary else linear)
+        return self.offset + self.scale * (scipy.special.expit(linear) if self.binary else linear)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from ..core.effects import decompose
 from ..core.gram import WeightedGram
 from ..core.splines import spread_knots
 from .balancing import ArmRegression, SharedLevels, adjustment_columns
-from .reml import expit
 from .terms import MARGIN_SIZE, Terms
 
 QUADRATURE_NODES = 16
@@ -125,13 +124,13 @@ class LogitIntegrator(Integrator):
         theta = np.empty((2, 2, len(shares)))
         for a in (0, 1):
             # The part that depends on C alone is averaged over all rows, and needs no regression.
-            known = expit(beta[a][:, :1] + from_covariates)
+            known = scipy.special.expit(beta[a][:, :1] + from_covariates)
             overall = np.einsum("bi,bi->b", shares, known)
             for b, arm in enumerate(self.arms):
                 log_odds = beta[a][:, :split] @ self.columns[b].T + from_covariates.take(
                     arm.rows, axis=1
                 )
-                rest = expit(log_odds) - known.take(arm.rows, axis=1)
+                rest = scipy.special.expit(log_odds) - known.take(arm.rows, axis=1)
                 theta[a, b] = overall + np.einsum("bi,bi->b", omega[b], rest)
         return theta.clip(0, 1)
 
@@ -161,7 +160,7 @@ class LogitIntegrator(Integrator):
                 moved = without + (beta[:, own] @ at_node)[:, None]
                 for surface, partner in partners:
                     moved += (at_node[:MARGIN_SIZE] @ surface) @ partner.T
-                gained = (omega[0] * expit(moved)) @ control.adjusters
+                gained = (omega[0] * scipy.special.expit(moved)) @ control.adjusters
                 effects[j] += (gained * (under[1] - under[0])[..., node]).sum(axis=1)
         return effects
 

@@ -130,7 +130,7 @@ class LogitSmoother(Smoother):
     ) -> tuple[Floats, Floats, Floats]:
         """Return the next coefficients, the diagonal of A's inverse, and the step's size."""
         matrix, penalty = self.design.matrix, self._penalty(smoothing)
-        mean = expit(beta @ matrix.T)
+        mean = scipy.special.expit(beta @ matrix.T)
         gradient = (weights * (self.outcome - mean)) @ matrix - penalty * beta
         gram = self.design.gram(weights * mean * (1 - mean))
         step, inverse_diagonal = _solve_and_invert(gram, penalty, gradient)
@@ -151,11 +151,6 @@ class LogitSmoother(Smoother):
                 break
             step[doubtful] /= 2
         return beta + step, inverse_diagonal, size
-
-
-def expit(log_odds: Floats) -> Floats:
-    """The inverse of the logit link."""
-    return np.asarray(scipy.special.expit(log_odds))
 
 
 def _penalised(gram: Floats, penalty: Floats) -> Floats:

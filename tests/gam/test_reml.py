@@ -34,6 +34,7 @@ def build(kind, trial, model="interaction"):
     return kind(design, outcomes[kind], terms.penalties)
 
 
+@pytest.mark.filterwarnings("ignore:Bitwise inversion:DeprecationWarning:pygam")
 @pytest.mark.parametrize(
     ("kind", "peer"), [(GaussianSmoother, pygam.LinearGAM), (LogitSmoother, pygam.LogisticGAM)]
 )
