@@ -20,11 +20,11 @@ class NotebookFault(Exception):
     """A notebook ran, but is not fit to publish."""
 
 
-def notebooks(root: Path = ROOT) -> list[Path]:
+def notebooks() -> list[Path]:
     """Return every notebook in the table of contents."""
-    contents = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
+    contents = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
     paths = [
-        root / f"{page.removesuffix('.ipynb')}.ipynb"
+        ROOT / f"{page.removesuffix('.ipynb')}.ipynb"
         for page in _pages(contents)
     ]
     return [path for path in paths if path.exists()]

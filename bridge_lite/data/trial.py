@@ -10,6 +10,8 @@ import pandas as pd
 from ..core.arrays import Ints, Mask
 from .columns import Variable
 
+ARMS = ("control", "treated")
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -39,7 +41,7 @@ class Trial:
         return np.asarray(self.has_mediators & ~np.isnan(self.outcome.values))
 
     def arm_name(self, arm: int) -> str:
-        return f"{('control', 'treated')[arm]} ({self.treatment} = {self.arm_labels[arm]})"
+        return f"{ARMS[arm]} ({self.treatment} = {self.arm_labels[arm]})"
 
     def counts(self) -> pd.DataFrame:
         """Count each kind of row, by arm."""
@@ -50,7 +52,7 @@ class Trial:
         }
         counts = {kind: np.bincount(self.arm[rows], minlength=2) for kind, rows in kinds.items()}
         counts["no covariate"] = np.array(self.without_covariate)
-        return pd.DataFrame(counts, index=["control", "treated"]).T
+        return pd.DataFrame(counts, index=list(ARMS)).T
 
     def describe_rows(self) -> list[str]:
         """Say who was analysed and who was not."""

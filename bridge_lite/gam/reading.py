@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..core.outliers import is_wild
 from ..data.columns import Variable
-from ..data.trial import Trial
+from ..data.trial import ARMS, Trial
 
 # Two normal arms reach this when their means lie about 1.7 standard deviations apart.
 POOR_OVERLAP = 0.25
@@ -64,7 +64,7 @@ def _extrapolation(trial: Trial, mediator: Variable, arm: int) -> Iterator[str]:
     """One arm's curve is read at the other arm's values. Say so if it has no data there."""
     fitted_on = mediator.values[trial.is_complete & (trial.arm == 1 - arm)]
     needed_at = mediator.values[trial.has_mediators & (trial.arm == arm)]
-    name = ("control", "treated")[arm]
+    name = ARMS[arm]
     so = f"so the {('IDE', 'JIIE')[arm]} and the rest of the split rest on extrapolation."
 
     beyond = np.maximum(fitted_on.min() - needed_at, needed_at - fitted_on.max())

@@ -169,12 +169,12 @@ class StructuralModel:
         for name in map(str, self.dag.nodes):
             if name in world:
                 continue
+            supplied = {"rng": np.random.default_rng(stream_of[name]), "n": n}
             # Copies, since an equation may change its arguments in place.
-            causes = {a: world[a].copy() for a in self._arguments[name] if a not in SUPPLIED}
-            available = causes | {"rng": np.random.default_rng(stream_of[name]), "n": n}
-            values = np.asarray(
-                self.equations[name](**{a: available[a] for a in self._arguments[name]})
-            )
+            arguments = {
+                a: supplied[a] if a in supplied else world[a].copy() for a in self._arguments[name]
+            }
+            values = np.asarray(self.equations[name](**arguments))
             if values.shape != (n,):
                 raise ValueError(
                     f"The equation for {name!r} must give one value for each participant, "
