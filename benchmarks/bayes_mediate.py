@@ -5,7 +5,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import bridge_lite as bl
-from bridge_lite.core.chains import convergence
+from bridge_lite.core.convergence import convergence
 
 from .timing import cpu_seconds, describe_machine, median_seconds, record, record_goal
 

@@ -4,25 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .core.checks import check_count
-from .core.display import Display, Displayed, interval_format, with_interval
 from .core.effects import MAIN_EFFECTS, PARTS
+from .core.messages import ArgumentError, DataError, listing
+from .core.results import Description, Result, interval_format, with_interval
 from .core.running import progress
 from .data.gate import check_trial
-from .data.roles import listing
+from .data.settings import Settings
 from .gam.mediation import mediate
 from .graphs.discovery import MAX_RESAMPLES
 from .graphs.result import Discovery
 from .plots.effects import plot_alternatives
-from .plots.theme import as_typed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from .plots.theme import Axes, as_typed
 
 _SHARED = ["treatment", "outcome", "cluster", "control", "treated", "missing", "not_missing", "rng"]
 
@@ -65,7 +63,9 @@ def effects_by_graph(
     [('M1', 'M2'), ('M1',)]
     """
     if not isinstance(found, Discovery):
-        raise ValueError(f"found must be the result of discover, but is a {type(found).__name__}.")
+        raise ArgumentError(
+            f"found must be the result of discover, but is a {type(found).__name__}."
+        )
     check_count("most", most, 1, MAX_RESAMPLES)
     settings = found.settings
     _check_same_data(data, found)
@@ -95,16 +95,16 @@ def _check_same_data(data: pd.DataFrame, found: Discovery) -> None:
     roles = {key: found.settings[key] for key in [*_SHARED[:-1], "mediators", "covariates"]}
     given, searched = (
         [trial.outcome, *trial.mediators, *trial.covariates]
-        for trial in (check_trial(data, **roles, nominal=True), found._trial)
+        for trial in (check_trial(data, Settings.of(roles), nominal=True), found._trial)
     )
     if len(given) != len(searched) or not all(
         np.array_equal(a.values, b.values, equal_nan=True)
         for a, b in zip(given, searched, strict=True)
     ):
-        raise ValueError("These are not the data that were searched. Pass the same frame to both.")
+        raise DataError("These are not the data that were searched. Pass the same frame to both.")
     for variable in given[: 1 + len(roles["mediators"])]:
         if variable.levels:
-            raise ValueError(
+            raise DataError(
                 f"Effects need numbers for the mediators and the outcome, but {variable.name!r} is "
                 f"text ({listing(variable.levels)}). Score it, or make it True/False, and search "
                 f"again."
@@ -112,7 +112,7 @@ def _check_same_data(data: pd.DataFrame, found: Discovery) -> None:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EffectsByGraph(Displayed):
+class EffectsByGraph(Result):
     """What :func:`bridge_lite.effects_by_graph` found. Print it to read it.
 
     Examples
@@ -148,7 +148,7 @@ class EffectsByGraph(Displayed):
     def _of(self, effect: str) -> pd.DataFrame:
         return self._table[self._table["effect"] == effect].reset_index(drop=True)
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         style = interval_format(self._table)
 
         def cell(row: Any) -> str:
@@ -175,7 +175,7 @@ class EffectsByGraph(Displayed):
             "planned, and these beside it.",
         ]
         title = f"How {self._options['treatment']} affects {self._options['outcome']}, by graph"
-        return Display(title, facts, table, notes)
+        return Description(title, facts, table, notes)
 
 
 def _survival(name: str, rows: pd.DataFrame) -> str:

@@ -6,10 +6,10 @@ from .arrays import Floats
 
 # Products of column pairs are kept between calls up to 100 MB. Past that they are made afresh, in
 # blocks that stay in the processor's cache.
-MOST_KEPT = 12_500_000
-BLOCK_CELLS, FEWEST_BLOCK_ROWS = 300_000, 128
+MAX_KEPT = 12_500_000
+BLOCK_CELLS, MIN_BLOCK_ROWS = 300_000, 128
 # Fewer weight vectors than this do not repay making the products afresh.
-FEWEST_FOR_BLOCKS = 8
+MIN_FOR_BLOCKS = 8
 
 
 class WeightedGram:
@@ -25,16 +25,16 @@ class WeightedGram:
         self._n_pairs = len(left)
         self._position = np.empty((width, width), dtype=np.intp)
         self._position[left, right] = self._position[right, left] = np.arange(self._n_pairs)
-        self._kept = self._products(slice(None)) if n_rows * self._n_pairs <= MOST_KEPT else None
+        self._kept = self._products(slice(None)) if n_rows * self._n_pairs <= MAX_KEPT else None
 
     def __call__(self, weights: Floats) -> Floats:
         if self._kept is not None:
             sums = weights @ self._kept
-        elif len(weights) < FEWEST_FOR_BLOCKS:
+        elif len(weights) < MIN_FOR_BLOCKS:
             return np.stack([(self._by_column * w) @ self._by_column.T for w in weights])
         else:
             sums = np.zeros((len(weights), self._n_pairs))
-            size = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // self._n_pairs)
+            size = max(MIN_BLOCK_ROWS, BLOCK_CELLS // self._n_pairs)
             for start in range(0, weights.shape[1], size):
                 rows = slice(start, start + size)
                 sums += weights[:, rows] @ self._products(rows)

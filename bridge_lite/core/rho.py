@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats
+from .checks import require
 from .effects import PARTS
+from .messages import ArgumentError
 
 RANGE_STEPS = 10
 
@@ -34,17 +36,18 @@ class Rho:
             and -1 <= ends[0] <= ends[1] <= 1
         ):
             found = f"a prior from {ends[0]:g} to {ends[1]:g}" if is_prior else repr(given)
-            raise ValueError(
-                "rho is a correlation, from -1 to 1: a number, a pair (low, high), or a frozen "
-                f"scipy.stats distribution such as beta(2, 2). It is {found}."
+            raise ArgumentError(
+                f"rho is a correlation, from -1 to 1, but is {found}.",
+                "Pass a number, a pair (low, high), or a frozen scipy.stats distribution such as "
+                "beta(2, 2).",
+                about="rho",
             )
         return cls(float(ends[0]), float(ends[1]), given if is_prior else None)
 
     @classmethod
     def number(cls, given: Any) -> float:
         rho = cls.of(given)
-        if rho.low != rho.high:
-            raise ValueError(f"Here rho must be a single number, but is {given!r}.")
+        require(rho.low == rho.high, "rho", "be a single number here", given)
         return rho.low
 
     def values(self, n_draws: int, rng: np.random.Generator) -> Floats:

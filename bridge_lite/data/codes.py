@@ -12,9 +12,9 @@ _CODE = re.compile(r"-?([89]|66|77|88|9[6-9]|(\d)\2{2,}|99+\d|9+\.9+)|-[1-9]")
 STRAY_ROWS = 3
 
 
-def spelling(value: float) -> str:
-    """Spell a number as it was typed, even if it has been stored in single precision since."""
-    return f"{value:.0f}" if value == round(value) else f"{value:.7g}"
+def as_typed(value: float) -> float:
+    """Return a number as it was typed, even if it has been stored in single precision since."""
+    return int(value) if value == round(value) else float(f"{value:.7g}")
 
 
 def suspected_codes(values: Floats) -> list[float]:
@@ -34,7 +34,7 @@ def suspected_codes(values: Floats) -> list[float]:
 
 
 def _codes_among(values: Floats) -> list[float]:
-    return [value for value in values.tolist() if _CODE.fullmatch(spelling(value))]
+    return [value for value in values.tolist() if _CODE.fullmatch(str(as_typed(value)))]
 
 
 def _tail_length(ordered: Floats, counts: Ints) -> int:

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -11,8 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Mask
-from .codes import spelling, suspected_codes
-from .roles import as_list, check_column, listing
+from ..core.checks import as_list
+from ..core.messages import DataError, listing, verbatim
+from .codes import as_typed, suspected_codes
+from .settings import Declared
+from .variables import Kind, Variable
 
 # "None" is absent on purpose: it is often an answer.
 MISSING_SPELLINGS = {"", ".", "-", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing"}
@@ -21,24 +23,9 @@ NO_ANSWER = re.compile(
     r"\b(do ?n.?t know|refus|declin|prefer not|not applicable|no answer|missing|n/a\b)", re.I
 )
 
-Declared = Sequence[Any] | Mapping[Hashable, Any] | None
 Key = float | str
 
-MOST_RATING_VALUES = 12
 BINARY: dict[Key, float] = {"no": 0.0, "yes": 1.0, 0.0: 0.0, 1.0: 1.0}
-
-
-@dataclass(frozen=True)
-class Variable:
-    """A checked column: numbers, or positions in ``levels`` if it has any. NaN is missing."""
-
-    name: Hashable
-    values: Floats
-    levels: tuple[Any, ...] = ()
-
-    def indicators(self) -> Floats:
-        """One column of zeros and ones for each level."""
-        return np.asarray(self.values[:, None] == np.arange(len(self.levels)), dtype=float)
 
 
 def key_of(value: Any) -> Key:
@@ -53,12 +40,6 @@ def key_of(value: Any) -> Key:
     except ValueError:
         return text
     return text if np.isnan(number) or "_" in text else number
-
-
-def check_declared(data: pd.DataFrame, missing: Declared, not_missing: Declared) -> None:
-    for argument, declared in (("missing", missing), ("not_missing", not_missing)):
-        for name in declared if isinstance(declared, Mapping) else ():
-            check_column(data, name, f"key of {argument}=")
 
 
 class Column:
@@ -79,13 +60,13 @@ class Column:
         try:
             positions, distinct = pd.factorize(series)
         except TypeError:
-            raise ValueError(
+            raise DataError(
                 f"Each cell must hold one value, but column {name!r} holds lists or the like. "
                 "Make a column for each choice."
             ) from None
         typed = distinct.tolist()
         if not dates and any(hasattr(value, "isoformat") for value in typed[:1]):
-            raise ValueError(
+            raise DataError(
                 f"Column {name!r} holds dates or times, such as {typed[0]}. "
                 "Turn them into numbers, such as days since enrolment."
             )
@@ -160,43 +141,41 @@ class Column:
 
     def as_numbers(self) -> Variable:
         if self.labels.keys() <= BINARY.keys():
-            return Variable(self.name, self.recoded({key: BINARY[key] for key in self.labels}))
+            return Variable.of_numbers(self.name, self.recoded({k: BINARY[k] for k in self.labels}))
         numbers: dict[Key, float] = {key: key for key in self.labels if not isinstance(key, str)}
         numbers |= self.scores()
         text = [label for key, label in self.labels.items() if key not in numbers]
         if text:
-            raise ValueError(self._text_message(text, any_numbers=bool(numbers)))
+            raise self._text_error(text, any_numbers=bool(numbers))
         values = self.recoded(numbers)
         if np.isinf(values).any():
-            raise ValueError(
+            raise DataError(
                 f"Values must be finite, but column {self.name!r} is infinite in "
                 f"{np.isinf(values).sum()} of its rows. Correct them, or make them missing."
             )
         undeclared = self.recoded({key: numbers[key] for key in numbers.keys() - self._real})
         if codes := [code for code in suspected_codes(values) if code in undeclared]:
-            shown = ", ".join(spelling(code) for code in codes)
-            others = values[~np.isin(values, codes)]
-            raise ValueError(
-                f"Column {self.name!r} holds {shown} in {np.isin(values, codes).sum()} rows, "
-                f"far outside its other values ({np.nanmin(others):g} to {np.nanmax(others):g}). "
-                f"If that is a code for no answer, pass missing={{{self.name!r}: [{shown}]}}. "
-                f"If it is real, pass not_missing={{{self.name!r}: [{shown}]}}."
+            is_code, typed = np.isin(values, codes), [*map(as_typed, codes)]
+            low, high = np.nanmin(values[~is_code]), np.nanmax(values[~is_code])
+            raise DataError(
+                f"Column {self.name!r} holds {listing(typed)} in {is_code.sum()} rows, far outside "
+                f"its other values ({low:g} to {high:g}).",
+                "If that is a code for no answer, pass {missing}. If it is real, pass "
+                "{not_missing}.",
+                missing={self.name: typed},
+                not_missing={self.name: typed},
             )
-        return Variable(self.name, values)
+        return Variable.of_numbers(self.name, values)
 
-    def _text_message(self, text: list[Any], any_numbers: bool) -> str:
+    def _text_error(self, text: list[Any], any_numbers: bool) -> DataError:
         found = f"Column {self.name!r} must hold numbers, but has the text {listing(text)}."
         if len(text) == 2 and not any_numbers:
-            first, second = self.sorted_keys()
-            return (
-                f"{found} Say which value counts as 1, with scales= in read_table. Or use "
-                f"data[{self.name!r}].str.strip().str.casefold()"
-                f".map({{{first!r}: 0, {second!r}: 1}})."
-            )
-        if not any_numbers and len(text) <= MOST_RATING_VALUES:
-            return f"{found} Give its answers from lowest to highest, with scales= in read_table."
-        return (
-            f"{found} Replace it with numbers or, if it means no answer, "
-            f"pass missing={{{self.name!r}: [{text[0]!r}]}}. For a covariate whose values are only "
-            "labels, put a word before each."
-        )
+            coding = dict(zip(self.sorted_keys(), (0, 1), strict=True))
+            recipe = verbatim(f"data[{self.name!r}].str.strip().str.casefold().map({coding}).")
+            advice = "Say which value counts as 1, with {scales} in read_table. Or use "
+            return DataError(found, advice + recipe)
+        if not any_numbers and len(text) <= Kind.SHORT_SCALE:
+            advice = "Give its answers from lowest to highest, with {scales} in read_table."
+            return DataError(found, advice)
+        advice = "Replace it with numbers or, if it means no answer, pass {missing}."
+        return DataError(found, advice, missing={self.name: text[:1]})

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Ints, Mask
-from .arms import choose_arms
-from .columns import Column, Declared, Variable, check_declared
-from .ordered import as_ordered
+from ..core.checks import check_limit
+from ..core.messages import ArgumentError, DataError, LimitError, listing
+from .categories import as_ordered, choose_arms
+from .columns import Column
 from .redundancy import Redundancy
-from .roles import as_list, check_roles, listing
+from .settings import Declared, Settings, check_declared, check_roles
 from .trial import ARMS, Trial
+from .variables import Variable
 
 MIN_ARM_SIZE = 10
 MIN_CLUSTERS, MIN_CLUSTERS_IN_ARM = 8, 4
@@ -24,80 +26,50 @@ MAX_BANDS = 15
 MAX_SUBGROUPS = 10
 
 
-def check_trial(
-    data: pd.DataFrame,
-    *,
-    treatment: Hashable,
-    outcome: Hashable,
-    mediators: Sequence[Hashable] = (),
-    covariates: Sequence[Hashable] = (),
-    post_treatment: Hashable = None,
-    cluster: Hashable = None,
-    by: Hashable = None,
-    control: Any = None,
-    treated: Any = None,
-    missing: Declared = None,
-    not_missing: Declared = None,
-    nominal: bool = False,
-    best_to_worst: Sequence[Any] | None = None,
-) -> Trial:
-    """Check the roles, the arms and the values, and return copies as arrays.
+def check_trial(data: pd.DataFrame, settings: Settings, nominal: bool = False) -> Trial:
+    """Check the roles, the arms and the values, and return copies as typed variables.
 
     With ``nominal``, a mediator or the outcome may be text, as a covariate always may.
-    With ``best_to_worst``, the outcome is the position of its category in that list.
-    A ``post_treatment`` confounder comes back as the first of the mediators.
+    A post-treatment confounder comes back as the first of the mediators.
     """
-    confounders = [] if post_treatment is None else [post_treatment]
-    mediators, covariates = as_list(mediators), as_list(covariates)
-    _check_size(data, len(mediators) + len(covariates))
-    check_roles(
-        data,
-        {
-            "treatment": [treatment],
-            "outcome": [outcome],
-            "mediator": mediators,
-            "post-treatment confounder": confounders,
-            "covariate": covariates,
-            "cluster": [] if cluster is None else [cluster],
-            "subgroup column": [] if by is None else [by],
-        },
+    treatment, outcome, covariates = settings.treatment, settings.outcome, settings.covariates
+    confounders, cluster, by = (
+        [] if name is None else [name]
+        for name in (settings.post_treatment, settings.cluster, settings.by)
     )
-    check_declared(data, missing, not_missing)
+    _check_size(data, len(settings.mediators) + len(covariates))
+    roles = {"treatment": [treatment], "outcome": [outcome], "mediator": settings.mediators}
+    roles |= {"post-treatment confounder": confounders, "covariate": covariates}
+    check_roles(data, roles | {"cluster": cluster, "subgroup column": by})
+    check_declared(data, settings.missing, settings.not_missing)
 
     def column(name: Hashable, rows: Any = slice(None)) -> Column:
-        return Column(name, data[name].iloc[rows], missing, not_missing)
+        # A listed category is an answer, even if it is spelt like a missing value.
+        listed = settings.best_to_worst if name == outcome else None
+        return Column(name, data[name].iloc[rows], settings.missing, listed or settings.not_missing)
 
     assignment = column(treatment)
-    control_key, treated_key = choose_arms(assignment, control, treated)
+    control_key, treated_key = choose_arms(assignment, settings.control, settings.treated)
     arm = assignment.recoded({control_key: 0, treated_key: 1})
     n_assigned = int(np.isfinite(assignment.as_levels().values).sum())
 
     in_arms = np.flatnonzero(~np.isnan(arm))
     baseline = [_numbers_or_levels(column(name, in_arms)) for name in covariates]
-    baseline += [] if by is None else [_subgroups(column(by, in_arms))]
-    has_covariates = np.ones(len(in_arms), dtype=bool)
-    for variable in baseline:
-        has_covariates &= ~np.isnan(variable.values)
+    baseline += [_subgroups(column(name, in_arms)) for name in by]
+    has_covariates = ~np.isnan([arm[in_arms], *(v.values for v in baseline)]).any(axis=0)
     rows = in_arms[has_covariates]
     lost = np.bincount(arm[in_arms[~has_covariates]].astype(np.intp), minlength=2)
 
-    notes = []
-    if best_to_worst is None:
-        columns = [column(name, in_arms) for name in [outcome, *confounders, *mediators]]
-        measured = [
-            _numbers_or_levels(c) if nominal and not c.scores() else c.as_numbers() for c in columns
-        ]
-        notes = [note for c in columns for note in c.scoring_note()]
-    else:
-        # A listed category is an answer, even if it is spelt like a missing value.
-        answers = Column(outcome, data[outcome].iloc[in_arms], missing, best_to_worst)
-        measured = [as_ordered(answers, best_to_worst)]
+    columns = [column(name, in_arms) for name in [outcome, *confounders, *settings.mediators]]
+    measured = []
+    if settings.best_to_worst is not None:
+        measured.append(as_ordered(columns.pop(0), settings.best_to_worst))
+    measured += [
+        _numbers_or_levels(c) if nominal and not c.scores() else c.as_numbers() for c in columns
+    ]
     for variable in [*baseline, *measured]:
         _check_varies(variable, variable.values, "")
-    measured, baseline = (
-        [_keep_rows(variable, has_covariates) for variable in variables]
-        for variables in (measured, baseline)
-    )
+    measured, baseline = ([v.among(has_covariates) for v in own] for own in (measured, baseline))
     trial = Trial(
         treatment=treatment,
         arm_labels=(assignment.labels[control_key], assignment.labels[treated_key]),
@@ -105,31 +77,28 @@ def check_trial(
         mediators=tuple(measured[1:]),
         outcome=measured[0],
         covariates=tuple(baseline[: len(covariates)]),
-        subgroup=None if by is None else baseline[-1],
+        subgroup=baseline[-1] if by else None,
         without_covariate=(int(lost[0]), int(lost[1])),
         without_treatment=len(data) - n_assigned,
         in_other_arms=n_assigned - len(in_arms),
-        notes=tuple(notes),
+        notes=tuple(note for c in columns for note in c.scoring_note()),
     )
     _check_complete_rows(trial)
-    if cluster is not None:
-        trial = _with_clusters(trial, _cluster_labels(column(cluster, rows)))
+    if cluster:
+        trial = _with_clusters(trial, _cluster_labels(column(cluster[0], rows)))
     return _without_redundancy(trial)
 
 
 def check_subgroup(trial: Trial, rows: Mask) -> Trial:
     """Check part of a trial as a trial of its own. Covariates that are constant there drop out."""
-    covariates = (_keep_rows(covariate, rows) for covariate in trial.covariates)
+    covariates = (covariate.among(rows) for covariate in trial.covariates)
     part = Trial(
         treatment=trial.treatment,
         arm_labels=trial.arm_labels,
         arm=trial.arm[rows],
-        mediators=tuple(_keep_rows(mediator, rows) for mediator in trial.mediators),
-        outcome=_keep_rows(trial.outcome, rows),
+        mediators=tuple(mediator.among(rows) for mediator in trial.mediators),
+        outcome=trial.outcome.among(rows),
         covariates=tuple(c for c in covariates if np.ptp(c.values) > 0),
-        without_covariate=(0, 0),
-        without_treatment=0,
-        in_other_arms=0,
     )
     _check_complete_rows(part)
     if trial.cluster is not None:
@@ -152,16 +121,12 @@ def check_columns(
 
 def _check_size(data: pd.DataFrame, n_variables: int) -> None:
     if not isinstance(data, pd.DataFrame):
-        raise ValueError(
+        raise ArgumentError(
             f"The data must be a pandas DataFrame with a row for each participant, but a "
             f"{type(data).__name__} was passed."
         )
-    if len(data) > MAX_ROWS:
-        raise ValueError(f"The limit is {MAX_ROWS:,} rows, but the data have {len(data):,}.")
-    if n_variables > MAX_VARIABLES:
-        raise ValueError(
-            f"The limit is {MAX_VARIABLES} mediators and covariates, but {n_variables} were given."
-        )
+    check_limit(len(data), MAX_ROWS, "rows")
+    check_limit(n_variables, MAX_VARIABLES, "mediators and covariates")
 
 
 def _numbers_or_levels(column: Column) -> Variable:
@@ -172,7 +137,7 @@ def _numbers_or_levels(column: Column) -> Variable:
     numeric = np.mean([str(level).lstrip("-$€£")[:1].isdigit() for level in variable.levels]) > 0.5
     limit = min(MAX_BANDS if numeric else MAX_LEVELS, max(2, len(variable.values) // 2))
     if len(variable.levels) > limit:
-        raise ValueError(
+        raise DataError(
             f"Column {column.name!r} is text with {len(variable.levels):,} different values "
             f"({listing(variable.levels, most=3)}), where {limit} is the most for such data. If it "
             "is meant to be numbers, convert it. Otherwise merge its levels or, if they begin with "
@@ -181,24 +146,14 @@ def _numbers_or_levels(column: Column) -> Variable:
     return variable
 
 
-def _keep_rows(variable: Variable, rows: Any) -> Variable:
-    values = variable.values[rows]
-    if not variable.levels:
-        return replace(variable, values=values)
-    present = np.unique(values[~np.isnan(values)])
-    levels = tuple(variable.levels[int(i)] for i in present)
-    positions = np.where(np.isnan(values), np.nan, np.searchsorted(present, values))
-    return Variable(variable.name, positions, levels)
-
-
 def _subgroups(column: Column) -> Variable:
     if column.is_mostly_numbers() and any(not isinstance(key, str) for key in column.labels):
         column.as_numbers()  # stops at a code such as -99, which is no subgroup
     variable = column.as_levels()
     if len(variable.levels) > MAX_SUBGROUPS:
-        raise ValueError(
-            f"by= takes up to {MAX_SUBGROUPS} subgroups, but {column.name!r} has "
-            f"{len(variable.levels):,} values. Make groups first, for example with pandas.cut."
+        raise LimitError(
+            f"{column.name!r} has {len(variable.levels):,} values, and",
+            f"{{by}} takes up to {MAX_SUBGROUPS} subgroups. Make groups first, as with pandas.cut.",
         )
     return variable
 
@@ -206,7 +161,7 @@ def _subgroups(column: Column) -> Variable:
 def _cluster_labels(column: Column) -> Floats:
     values = column.as_levels().values
     if n_missing := int(np.isnan(values).sum()):
-        raise ValueError(
+        raise DataError(
             f"Every row needs its cluster, but {column.name!r} is missing in {n_missing:,}. "
             "Give someone who belongs to no group a label of their own."
         )
@@ -218,7 +173,7 @@ def _with_clusters(trial: Trial, values: Floats | Ints) -> Trial:
     in_arm = [len(np.unique(values[complete & (trial.arm == arm)])) for arm in (0, 1)]
     in_all = len(np.unique(values[complete]))
     if in_all < MIN_CLUSTERS or min(in_arm) < MIN_CLUSTERS_IN_ARM:
-        raise ValueError(
+        raise DataError(
             f"Resampling needs at least {MIN_CLUSTERS} clusters, and {MIN_CLUSTERS_IN_ARM} in each "
             f"arm, but there are {in_all}, with {min(in_arm)} in the "
             f"{ARMS[np.argmin(in_arm)]} arm. If each holds both arms, pass it as a covariate."
@@ -230,10 +185,10 @@ def _with_clusters(trial: Trial, values: Floats | Ints) -> Trial:
 def _check_varies(variable: Variable, values: Floats, where: str) -> None:
     values = values[~np.isnan(values)]
     if len(values) == 0:
-        raise ValueError(f"Column {variable.name!r} is empty: every value is missing.")
+        raise DataError(f"Column {variable.name!r} is empty: every value is missing.")
     if values.min() == values.max():
         value = repr(variable.levels[int(values[0])]) if variable.levels else f"{values[0]:g}"
-        raise ValueError(
+        raise DataError(
             f"Column {variable.name!r} is constant: it is {value} in every row{where}, so nothing "
             "can be learnt from it. Check the column, or leave it out."
         )
@@ -246,7 +201,7 @@ def _check_complete_rows(trial: Trial) -> None:
             lost = "".join(f" {n} more have {kind}." for kind, n in counts.iloc[1:].items() if n)
             if trial.without_treatment:
                 lost += f" The treatment is blank in {trial.without_treatment:,} rows."
-            raise ValueError(
+            raise DataError(
                 f"Each arm needs at least {MIN_ARM_SIZE} complete rows, but the {name} arm "
                 f"({trial.treatment} = {trial.arm_labels[arm]}) has {counts['complete']}.{lost}"
             )
@@ -256,8 +211,9 @@ def _check_complete_rows(trial: Trial) -> None:
 
 def _without_redundancy(trial: Trial) -> Trial:
     """Leave out covariates that add nothing. Refuse a treatment or mediator that adds nothing."""
-    treatment = Variable(trial.treatment, trial.arm.astype(float))
-    redundancy = Redundancy([treatment, *trial.mediators, *trial.covariates], trial.is_complete)
+    redundancy = Redundancy(
+        [trial.assignment, *trial.mediators, *trial.covariates], trial.is_complete
+    )
 
     kept, notes = [covariate.name for covariate in trial.covariates], [*trial.notes]
     while kept and (found := redundancy.most_redundant(kept, among=kept)):
@@ -267,7 +223,7 @@ def _without_redundancy(trial: Trial) -> Trial:
     causes = [trial.treatment, *(mediator.name for mediator in trial.mediators)]
     if found := redundancy.most_redundant(causes, among=[*causes, *kept]):
         role = "treatment" if found[0] == trial.treatment else "mediator"
-        raise ValueError(
+        raise DataError(
             f"The {role} {found[0]!r} can be computed from {listing(found[1])}, so their effects "
             "cannot be told apart. Leave out one of these columns."
         )

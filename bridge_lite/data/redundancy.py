@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from ..core.arrays import Mask
-from ..core.outliers import is_wild
-from .columns import Variable
+from ..core.outliers import is_outlier
+from .variables import Variable
 
 # The share of its variance that a column must have to itself. Not zero, because a scale's
 # total or mean is often stored rounded.
@@ -18,7 +18,7 @@ class Redundancy:
 
     def __init__(self, variables: Sequence[Variable], rows: Mask) -> None:
         # One row that is wild in two columns would make them look alike.
-        rows = rows & ~np.any([is_wild(v.values) for v in variables], axis=0)
+        rows = rows & ~np.any([is_outlier(v.values) for v in variables], axis=0)
         blocks = [
             (v.indicators()[rows, 1:] if v.levels else v.values[rows, None]) for v in variables
         ]

@@ -1,6 +1,7 @@
 """A trial as checked arrays: what every method starts from."""
 
 from collections.abc import Hashable
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Ints, Mask
-from .columns import Variable
+from ..core.messages import Caution, Note, joined
+from ..core.results import Result
+from .settings import Settings
+from .variables import Kind, Variable
 
 ARMS = ("control", "treated")
 
@@ -26,12 +30,16 @@ class Trial:
     mediators: tuple[Variable, ...]
     outcome: Variable
     covariates: tuple[Variable, ...]
-    without_covariate: tuple[int, int]  # rows left out, by arm
-    without_treatment: int
-    in_other_arms: int
+    without_covariate: tuple[int, int] = (0, 0)  # rows left out, by arm
+    without_treatment: int = 0
+    in_other_arms: int = 0
     cluster: Ints | None = None  # numbered from 0
     subgroup: Variable | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def assignment(self) -> Variable:
+        return Variable(self.treatment, self.arm.astype(float), kind=Kind.BINARY)
 
     @property
     def has_mediators(self) -> Mask:
@@ -91,4 +99,50 @@ class Trial:
             lines.append(f"Used as far as they go, despite missing values: {'; '.join(partial)}.")
         if left_out:
             lines.append(f"Left out: {'; '.join(left_out)}.")
-        return lines
+        return [Note(line, "participants") for line in lines]
+
+    @property
+    def adjustment(self) -> str:
+        names = [
+            f"{c.name} ({len(c.levels)} levels)" if c.levels else c.name for c in self.covariates
+        ]
+        return f"adjusted for {joined(names)}" if names else "with no covariates"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrialResult(Result):
+    """What the analysis of a trial returns. A subclass narrows the type of ``_settings``."""
+
+    _trial: Trial
+    _settings: Settings
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The arguments that give this result again, passed after the data as ``**settings``."""
+        return deepcopy(self._settings.arguments())
+
+    @property
+    def seed(self) -> int:
+        """The seed of the resamples, also when ``rng`` was None or a Generator."""
+        return self._settings.rng
+
+    @property
+    def contrast(self) -> str:
+        """The two arms, as in "arm = drug with arm = placebo"."""
+        control, treated = (f"{x:g}" if isinstance(x, float) else x for x in self._trial.arm_labels)
+        return f"{self._trial.treatment} = {treated} with {self._trial.treatment} = {control}"
+
+    @property
+    def counts(self) -> pd.DataFrame:
+        """How many rows of each arm were complete, and how many lacked what."""
+        return self._trial.counts()
+
+    @property
+    def notes(self) -> list[str]:
+        """What to keep in mind when reading the result, the most serious first."""
+        return [*self.describe().notes]
+
+    @property
+    def cautions(self) -> list[Caution]:
+        """The notes on findings that make the result less certain than its intervals say."""
+        return [note for note in self.notes if isinstance(note, Caution)]

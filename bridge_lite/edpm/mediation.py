@@ -7,18 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.checks import check_count, check_level
+from ..core.checks import RandomSource, as_list, check_count, check_share, resolve_seed
+from ..core.messages import ArgumentError
 from ..core.rho import Rho
 from ..core.running import one_thread
-from ..core.seeding import RandomSource, resolve_seed
-from ..data.columns import Declared
 from ..data.gate import check_trial
-from ..data.roles import as_list, as_lists
+from ..data.settings import Declared, Settings
 from .model import Model
 from .result import CHAINS, MediationPosterior
 from .suitability import check_model
 
-FEWEST_DRAWS, MOST_DRAWS, MOST_SWEEPS, MOST_CLUSTERS = 40, 4000, 1_000_000, 60
+MIN_DRAWS, MAX_DRAWS, MAX_SWEEPS, MAX_CLUSTERS = 40, 4000, 1_000_000, 60
 
 
 def bayes_mediate(
@@ -100,11 +99,11 @@ def bayes_mediate(
     True
     """
     _check_effort(clusters, n_sweeps, n_draws, ratio_cap)
-    check_level(level)
+    check_share("level", level, 0.95)
     Rho.of(rho)
     for argument, name in (("mediator", mediator), ("post_treatment", post_treatment)):
         if not isinstance(name, Hashable):
-            raise ValueError(
+            raise ArgumentError(
                 f"{argument} must be one column's name, but is {name!r}. For several, use "
                 "mediate, with the confounders among its mediators."
             )
@@ -115,10 +114,15 @@ def bayes_mediate(
         "covariates": as_list(covariates),
         "control": control,
         "treated": treated,
-        "missing": as_lists(missing),
-        "not_missing": as_lists(not_missing),
+        "missing": Settings.of({"treatment": 0, "outcome": 0, "missing": missing}).missing,
+        "not_missing": Settings.of(
+            {"treatment": 0, "outcome": 0, "not_missing": not_missing}
+        ).not_missing,
     }
-    model, seed = Model(check_trial(data, mediators=[mediator], **roles)), resolve_seed(rng)
+    model, seed = (
+        Model(check_trial(data, Settings.of(roles | {"mediators": [mediator]}))),
+        resolve_seed(rng),
+    )
     check_model(model)
 
     # These load numba, which takes as long as the rest of the package.
@@ -148,10 +152,12 @@ def bayes_mediate(
 
 def _check_effort(clusters: Any, n_sweeps: Any, n_draws: Any, ratio_cap: Any) -> None:
     if len(as_list(clusters)) != 2:
-        raise ValueError(f"clusters must be a pair (outer, inner), but is {clusters!r}.")
+        raise ArgumentError(f"clusters must be a pair (outer, inner), but is {clusters!r}.")
     for size in clusters:
-        check_count("Each of clusters", size, 1, MOST_CLUSTERS)
-    check_count("n_draws", n_draws, FEWEST_DRAWS, MOST_DRAWS)
-    check_count("n_sweeps", n_sweeps, n_draws, MOST_SWEEPS, "It cannot be below n_draws.")
+        check_count("Each of clusters", size, 1, MAX_CLUSTERS)
+    check_count("n_draws", n_draws, MIN_DRAWS, MAX_DRAWS)
+    check_count("n_sweeps", n_sweeps, n_draws, MAX_SWEEPS, "It cannot be below n_draws.")
     if not (ratio_cap is None or (isinstance(ratio_cap, Real) and float(ratio_cap) >= 1)):
-        raise ValueError(f"ratio_cap must be None, or a number of 1 or more, but is {ratio_cap!r}.")
+        raise ArgumentError(
+            f"ratio_cap must be None, or a number of 1 or more, but is {ratio_cap!r}."
+        )

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Ints, Mask, Singles
-from ..data.columns import Variable
 from ..data.trial import Trial
+from ..data.variables import Kind, Variable
 
-MOST_LEVELS_OF_A_NUMBER = 7
 # A cluster's coefficients get as much prior information as this many rows hold.
 PRIOR_ROWS = 5
 # Keeps the prior proper where no complete row has some level of a covariate.
@@ -78,7 +77,7 @@ class Model:
 
 
 def _is_factor(covariate: Variable) -> bool:
-    return bool(covariate.levels) or len(np.unique(covariate.values)) <= MOST_LEVELS_OF_A_NUMBER
+    return covariate.kind <= Kind.RATING
 
 
 def _indicators(covariate: Variable) -> Mask:

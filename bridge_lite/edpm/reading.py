@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.outliers import extreme_value_notes
+from ..core.outliers import outlier_cautions
 from ..data.trial import ARMS
 from .model import Model
 
@@ -77,7 +77,7 @@ def cautions(
             f"so every effect rests partly on extrapolation."
         )
     for variable in model.measured:
-        yield from extreme_value_notes(variable.name, variable.values, "sways every effect")
+        yield from outlier_cautions(variable.name, variable.values, "sways every effect")
     for level, weight, size in zip(("outer", "inner"), last_sticks, clusters, strict=True):
         if weight > HEAVY_STICK:
             yield (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -11,34 +12,36 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.chains import convergence, unsettled
-from ..core.display import Display, Displayed, interval_table
+from ..core.convergence import convergence, unsettled
 from ..core.effects import NATURAL_EFFECTS
+from ..core.results import Description, Result, interval_table
 from ..core.rho import Rho, intervals_by_rho, union_interval
-from ..core.seeding import Reproducible
 from ..data.trial import Trial
-from ..plots.chains import plot_traces
 from ..plots.effects import PLAIN_NAMES, plot_intervals
-from ..plots.mixture import plot_posteriors, plot_predictive, plot_ratio
-from ..plots.rho import plot_against_rho
+from ..plots.posteriors import (
+    plot_against_rho,
+    plot_posteriors,
+    plot_predictive,
+    plot_ratio,
+    plot_traces,
+)
+from ..plots.theme import Axes
 from . import reading
 from .effects import Effects
 from .model import Model
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from .chains import Chains
     from .weights import Weights
 
 CHAINS, REPLICAS = 4, 20
 # Each chain keeps a few dozen mixtures, so its R-hat is noisier than a long chain's.
-MOST_R_HAT, FEWEST_EFFECTIVE = 1.1, 30
+MAX_R_HAT, MIN_EFFECTIVE = 1.1, 30
 VERSIONS = {"corrected": True, "uncorrected": False}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MediationPosterior(Displayed, Reproducible):
+class MediationPosterior(Result):
     """What :func:`bayes_mediate` found. Print it, or end a notebook cell with it, to read it.
 
     A result cannot be changed. It can be pickled, and holds the analysed columns. Diagnostics that
@@ -60,6 +63,14 @@ class MediationPosterior(Displayed, Reproducible):
     _weights: Weights
     _effects: Effects
     _arguments: dict[str, Any]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return deepcopy(self._settings)
+
+    @property
+    def seed(self) -> int:
+        return int(self._settings["rng"])
 
     def summary(self, corrected: bool = True) -> pd.DataFrame:
         """Return rows NDE, NIE and TE, with columns estimate, low, high and meaning."""
@@ -131,7 +142,7 @@ class MediationPosterior(Displayed, Reproducible):
         model, weights, sticks = self._model, self._weights, self._chains.last_sticks.mean(axis=0)
         mixing = self.convergence().loc["corrected"]
         return [
-            *unsettled(mixing, "n_sweeps and n_draws", MOST_R_HAT, FEWEST_EFFECTIVE),
+            *unsettled(mixing, "n_sweeps and n_draws", MAX_R_HAT, MIN_EFFECTIVE),
             *reading.cautions(model, weights, self.overlap, sticks, self._settings["clusters"]),
         ]
 
@@ -212,7 +223,7 @@ class MediationPosterior(Displayed, Reproducible):
         draws = self._effects.at(np.array([[self._typical_rho]]), corrected)
         return draws.reshape(CHAINS, -1, *self._effects.corrected.shape[2:])[:, :, 0]
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         trial, settings = self._trial, self._settings
         names = ", ".join(str(covariate.name) for covariate in trial.covariates)
         facts = trial.describe_rows(self.counts)
@@ -229,4 +240,4 @@ class MediationPosterior(Displayed, Reproducible):
             f"through {settings['mediator']}"
         )
         table = interval_table(self.summary(), settings["level"])
-        return Display(title, facts, table, self.notes)
+        return Description(title, facts, table, self.notes)

@@ -9,7 +9,7 @@ from ..core.arrays import Floats, Mask
 from .model import Model
 
 # A faint pull on the slopes keeps a fit finite when a covariate's level is all in one arm.
-SHRINKAGE, LEAST_CHANCE = 0.25, 0.01
+SHRINKAGE, MIN_CHANCE = 0.25, 0.01
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Weights:
         for stayed, measured in zip(reached, columns[-3:][order], strict=True):
             if not stayed[at_risk].all():
                 chance[at_risk] *= chances(known[:, at_risk], stayed[at_risk])
-            stages.append(stayed / np.maximum(chance, LEAST_CHANCE))
+            stages.append(stayed / np.maximum(chance, MIN_CHANCE))
             known, at_risk = np.vstack([known, measured, measured * arm]), stayed
         return cls(order, propensity, reached, np.array(stages))
 

@@ -11,17 +11,17 @@ import pandas as pd
 from ..core.arrays import Floats, Mask
 from ..core.checks import check_count
 from ..core.effects import effect_labels
-from ..core.resampling import Resampler
+from ..core.messages import DataError, listing
+from ..core.row_weights import Resampler
 from ..core.running import one_thread, progress
 from ..data.redundancy import Redundancy
-from ..data.roles import listing
 from ..data.trial import Trial
 from . import reading
 from .balancing import adjustment_columns
 from .estimator import MEMORY_CELLS, Bootstrap, Estimator
 from .reml import Fit
 
-SMALLEST_BASIS, LARGEST_BASIS = 4, 40
+MIN_BASIS, MAX_BASIS = 4, 40
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Analysis:
 
 def check_basis_size(size: int) -> None:
     advice = 'For straight lines, pass model="linear".'
-    check_count("basis_size", size, SMALLEST_BASIS, LARGEST_BASIS, advice)
+    check_count("basis_size", size, MIN_BASIS, MAX_BASIS, advice)
 
 
 def _check_slopes_by_arm(trial: Trial) -> None:
@@ -127,7 +127,7 @@ def _check_slopes_by_arm(trial: Trial) -> None:
         if stuck := within.most_redundant(names, among=names):
             name, sources = stuck
             how = f"can be computed from {listing(sources)}" if sources else "has only one value"
-            raise ValueError(
+            raise DataError(
                 f"The mediator {name!r} {how} in the arm {trial.arm_name(arm)}, so the data cannot "
                 "say what it does there. To assume that it acts alike in both arms, pass "
                 'model="additive".'

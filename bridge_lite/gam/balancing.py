@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.gram import WeightedGram
-from ..core.outliers import pull_in
+from ..core.outliers import winsorise
 from ..core.splines import spline_basis
 
 ADJUSTMENT_SIZE = 5
@@ -26,7 +26,7 @@ def adjustment_columns(
     for covariate in covariates:
         if covariate.ndim == 1:
             # One wild value in one arm would give the other wild weights as they tried to match it.
-            tamed = pull_in(covariate, spans=5)
+            tamed = winsorise(covariate, spans=5)
             basis = spline_basis(tamed, min(basis_size, ADJUSTMENT_SIZE))
             columns.append(basis(tamed))
             roughness.append(basis.roughness)

@@ -12,32 +12,28 @@ spread,
 which is the formula of Imai, Keele and Yamamoto (2010).
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
-from ..core.display import Display, Displayed, interval_format, with_interval
 from ..core.effects import MAIN_EFFECTS, PARTS
 from ..core.gram import WeightedGram
+from ..core.messages import ArgumentError, listing
+from ..core.results import Description, Result, interval_format, with_interval
 from ..core.running import one_thread
-from ..data.roles import listing
 from ..plots.sensitivity import plot_by_strength
+from ..plots.theme import Axes
 from .analysis import Analysis
 from .estimator import Bootstrap, Estimator
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 # The most of the outcome's noise that a confounder may be supposed to share with the mediators'.
-MOST_SHARED = 0.9
+MAX_SHARED = 0.9
 
 
 class _Moments(NamedTuple):
@@ -58,7 +54,7 @@ class _Moments(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConfoundingSensitivity(Displayed):
+class ConfoundingSensitivity(Result):
     """What ``fit.sensitivity_confounding()`` returns. Print it to read it.
 
     A confounder's strength is the correlation that it creates between what is unexplained in a
@@ -159,7 +155,7 @@ class ConfoundingSensitivity(Displayed):
 
     @property
     def _strongest(self) -> float:
-        return float(np.sqrt(MOST_SHARED / self._shared(self._signs)))
+        return float(np.sqrt(MAX_SHARED / self._shared(self._signs)))
 
     def _shared(self, vector: Floats) -> float:
         covariance = self._moments[0].covariance[0]
@@ -173,12 +169,12 @@ class ConfoundingSensitivity(Displayed):
         elif isinstance(strength, Real):
             vector = float(strength) * self._signs
         else:
-            raise ValueError(
+            raise ArgumentError(
                 f"A strength is a number, or a dict by mediator ({listing(names)}), not "
                 f"{strength!r}."
             )
-        if not self._shared(vector) <= MOST_SHARED + 1e-9:
-            raise ValueError(
+        if not self._shared(vector) <= MAX_SHARED + 1e-9:
+            raise ArgumentError(
                 f"A strength of {strength!r} would leave the outcome almost no noise of its own. "
                 f"With these mediators, one number for all can reach {self._strongest:.2f}."
             )
@@ -192,7 +188,7 @@ class ConfoundingSensitivity(Displayed):
             return np.nan
         return float(scipy.optimize.brentq(indirect, start, end, xtol=1e-5))
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         shown = {
             r: self.at(r) for r in (-0.4, -0.2, -0.1, 0, 0.1, 0.2, 0.4) if abs(r) < self._strongest
         }
@@ -209,7 +205,7 @@ class ConfoundingSensitivity(Displayed):
             "The confounder is taken to add to each variable, with normal noise, so this is only a "
             "rough guide for binary ones. It does not change the total effect."
         )
-        return Display("The effects under a hidden confounder", [], table, notes)
+        return Description("The effects under a hidden confounder", [], table, notes)
 
 
 def vary_confounding(analysis: Analysis, fitted: Bootstrap) -> ConfoundingSensitivity:

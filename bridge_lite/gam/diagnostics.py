@@ -1,33 +1,29 @@
 """How well the outcome model fits, and how far it has to reach."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
-from ..core.display import Display, Displayed
+from ..core.results import Description, Result
 from ..core.running import one_thread
 from ..core.splines import BASIS_SIZE, spline_basis
 from ..data.trial import ARMS, Trial
 from ..plots.diagnostics import plot_overlap, plot_residuals
+from ..plots.theme import Axes
 from . import reading
-from .analysis import LARGEST_BASIS, Analysis
+from .analysis import MAX_BASIS, Analysis
 from .estimator import Estimator
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # The chance of any false alarm among the basis checks.
 FALSE_ALARMS = 0.01
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Diagnostics(Displayed):
+class Diagnostics(Result):
     """What ``fit.diagnostics()`` returns. Print it, or end a notebook cell with it, to read it.
 
     ``explained`` is the share of the outcome's variance that the model explains, and ``aic`` is
@@ -100,14 +96,14 @@ class Diagnostics(Displayed):
         stiff, settings = self._terms.index[~self._terms["enough"]], self._analysis.settings
         if stiff.empty:
             return []
-        larger = min(2 * settings["basis_size"], LARGEST_BASIS)
+        larger = min(2 * settings["basis_size"], MAX_BASIS)
         remedy = 'model="interaction"' if settings["model"] == "linear" else f"basis_size={larger}"
         return [
             f"Too stiff: the outcome bends more with {', '.join(stiff)} than this model allows. "
             f"See whether {remedy} changes the effects."
         ]
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         table = [["term", "edf", "of", "basis check"]] + [
             [name, f"{term.edf:.1f}", f"{term['size']:.0f}", _verdict(term)]
             for name, term in self._terms.iterrows()
@@ -122,7 +118,7 @@ class Diagnostics(Displayed):
             "line.",
         ]
         notes = [*self._stiff_curves(), f"Outside the middle 98% of the other arm: {overlap}."]
-        return Display(f"The model for {self._trial.outcome.name}", facts, table, notes)
+        return Description(f"The model for {self._trial.outcome.name}", facts, table, notes)
 
 
 def diagnose(analysis: Analysis) -> Diagnostics:

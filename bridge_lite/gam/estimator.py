@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from ..core.arrays import Floats, Ints, Mask
+from ..core.messages import DataError, LimitError
 from ..core.splines import BASIS_SIZE
 from ..data.gate import MIN_ARM_SIZE
 from .integration import IdentityIntegrator, LogitIntegrator
@@ -17,7 +18,7 @@ MAX_COLUMNS = 1000
 MAX_CELLS = 100_000_000
 # A batch's arrays should fit the processor's cache, yet hold enough resamples to make the matrix
 # products efficient. Memory overrules both. The cells are numbers in one array.
-CACHE_CELLS, FEWEST_IN_BATCH, MEMORY_CELLS = 400_000, 64, 6_400_000
+CACHE_CELLS, MIN_IN_BATCH, MEMORY_CELLS = 400_000, 64, 6_400_000
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ class Estimator:
         compared = self.integrate.shared_levels(np.ones((1, self.n_rows)))[0]
         self.n_unmatched = int(np.sum(compared == 0))
         if min(compared[rows].sum() for rows in arm_rows) < MIN_ARM_SIZE:
-            raise ValueError(
+            raise DataError(
                 f"Each arm needs at least {MIN_ARM_SIZE} rows whose covariate levels occur in both "
                 f"arms, but {self.n_unmatched} of the {self.n_rows} rows have a level that one arm "
                 "lacks. Merge levels, or leave out that covariate."
@@ -126,7 +127,7 @@ class Estimator:
     def batch(self) -> int:
         """How many weight vectors to take at once."""
         cells = max(self.n_rows, self.terms.penalties.shape[1] ** 2)
-        return min(max(CACHE_CELLS // cells, FEWEST_IN_BATCH), MEMORY_CELLS // cells)
+        return min(max(CACHE_CELLS // cells, MIN_IN_BATCH), MEMORY_CELLS // cells)
 
     def bootstrap(
         self,
@@ -157,14 +158,14 @@ class Estimator:
     def _check_size(self) -> None:
         n_columns = self.terms.penalties.shape[1]
         if n_columns > MAX_COLUMNS or n_columns * self.n_rows > MAX_CELLS:
-            raise ValueError(
+            raise LimitError(
                 f"The limits are {MAX_COLUMNS:,} coefficients, and {MAX_CELLS:,} for coefficients "
                 f"times rows, but this model has {n_columns:,} coefficients and {self.n_rows:,} "
                 'rows. Pass fewer mediators, pairs or covariates, or model="linear".'
             )
         n_free = int((~self.terms.penalties.any(axis=0)).sum())
         if len(self.complete) < 2 * n_free:
-            raise ValueError(
+            raise DataError(
                 f"This model has {n_free} slopes and levels to estimate, which needs at least "
                 f"{2 * n_free} complete rows, but the data have {len(self.complete)}. Pass fewer "
                 "mediators or covariates, or merge a covariate's levels."

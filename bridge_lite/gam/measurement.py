@@ -10,37 +10,33 @@ where :math:`\sigma^2` is its variance given everything else in the model, and f
 The usual quadratic in :math:`\lambda` would correct too little.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
-from ..core.display import Display, Displayed, interval_format, interval_table, with_interval
+from ..core.messages import ArgumentError, DataError, listing
+from ..core.results import Description, Result, interval_format, interval_table, with_interval
 from ..core.running import one_thread, progress
-from ..data.roles import listing
 from ..plots.sensitivity import plot_extrapolation
+from ..plots.theme import Axes
 from .analysis import Analysis
 from .estimator import Bootstrap
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 SLOPES_LEFT = np.array([1, 0.8, 0.6, 0.4])
 # Each draw of noise is used with both signs, which cancels most of its luck.
 DRAWS, DRAWS_RESAMPLED, RESAMPLES = 12, 3, 200
 # Past this share of a mediator's own variance, the correction would more than triple its slope.
-MOST_ERROR = 0.7
+MAX_ERROR = 0.7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MeasurementSensitivity(Displayed):
+class MeasurementSensitivity(Result):
     """What ``fit.sensitivity_measurement()`` returns. Print it to read it.
 
     Error of variance :math:`v` in a mediator of variance :math:`s` scales a slope on it by
@@ -93,14 +89,16 @@ class MeasurementSensitivity(Displayed):
         label = f"effect on {self._settings['outcome']}"
         return plot_extrapolation(self._path, self._curve, self._corrected, label, ax)
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         table = interval_table(self._corrected, self._settings["level"])
         notes = [
             self.sentence,
             "This takes the reliability as known, and the errors as unrelated to each other and to "
             "everything else. Error in a covariate is not corrected.",
         ]
-        return Display("The effects without measurement error in the mediators", [], table, notes)
+        return Description(
+            "The effects without measurement error in the mediators", [], table, notes
+        )
 
 
 def correct_measurement(
@@ -149,11 +147,13 @@ def correct_measurement(
 def check_reliability(given: Any, names: list[Hashable]) -> None:
     for name, value in given.items() if isinstance(given, Mapping) else [(names[0], given)]:
         if name not in names:
-            raise ValueError(
+            raise ArgumentError(
                 f"{name!r} has a reliability, but is not one of the mediators ({listing(names)})."
             )
         if not (isinstance(value, Real) and 0 < float(value) <= 1):
-            raise ValueError(f"A reliability lies above 0 and up to 1, such as 0.8, not {value!r}.")
+            raise ArgumentError(
+                f"A reliability lies above 0 and up to 1, such as 0.8, not {value!r}."
+            )
 
 
 def _reliabilities(analysis: Analysis, given: Any) -> dict[Hashable, float]:
@@ -163,12 +163,14 @@ def _reliabilities(analysis: Analysis, given: Any) -> dict[Hashable, float]:
     check_reliability(given, names)
     for name, value in stated.items():
         if name not in scales and value != 1:
-            raise ValueError(
+            raise ArgumentError(
                 f"{name!r} is binary. Its errors are wrong categories and not added noise, so this "
                 "correction does not apply to it."
             )
     if all(value == 1 for value in stated.values()):
-        raise ValueError("With a reliability of 1 there is nothing to correct. Pass a lower one.")
+        raise ArgumentError(
+            "With a reliability of 1 there is nothing to correct. Pass a lower one."
+        )
     return dict.fromkeys(names, 1.0) | stated
 
 
@@ -177,10 +179,10 @@ def _error_share(analysis: Analysis, error: Floats) -> float:
     residuals = analysis.without_baseline(analysis.mediators, analysis.trial.has_mediators)
     own = residuals.T @ residuals / len(residuals)
     share = float(scipy.linalg.eigvalsh(np.diag(error), own).max())
-    if share > MOST_ERROR:
-        raise ValueError(
+    if share > MAX_ERROR:
+        raise DataError(
             f"At this reliability, error would be {share:.0%} of what a mediator does not share "
-            f"with the treatment, the covariates and the other mediators. Past {MOST_ERROR:.0%}, "
+            f"with the treatment, the covariates and the other mediators. Past {MAX_ERROR:.0%}, "
             f"too little is left to correct. Check the reliability, or merge mediators that "
             f"overlap."
         )

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.resampling import check_interval_settings
-from ..core.seeding import RandomSource, resolve_seed
+from ..core.checks import RandomSource, as_list, check_option, check_share, resolve_seed
+from ..core.intervals import check_resamples
+from ..core.messages import ArgumentError, listing
 from ..core.splines import BASIS_SIZE
-from ..data.columns import Declared
 from ..data.gate import check_trial
-from ..data.roles import as_list, as_lists, check_option, listing
+from ..data.settings import Declared, Settings
 from .analysis import Analysis, check_basis_size
 from .result import MediationResult
 from .subgroups import analyse_subgroups
@@ -115,10 +115,11 @@ def mediate(
     """
     mediators, covariates = as_list(mediators), as_list(covariates)
     if not mediators:
-        raise ValueError("Mediation needs a mediator, but mediators is empty. Name one or more.")
+        raise ArgumentError("Mediation needs a mediator, but mediators is empty. Name one or more.")
     check_option("model", model, MODELS)
     check_basis_size(basis_size)
-    check_interval_settings(level, n_resamples)
+    check_share("level", level, 0.95)
+    check_resamples(n_resamples, level)
     seed = resolve_seed(rng)
     roles: dict[str, Any] = {
         "treatment": treatment,
@@ -129,13 +130,15 @@ def mediate(
         "by": by,
         "control": control,
         "treated": treated,
-        "missing": as_lists(missing),
-        "not_missing": as_lists(not_missing),
+        "missing": Settings.of({"treatment": 0, "outcome": 0, "missing": missing}).missing,
+        "not_missing": Settings.of(
+            {"treatment": 0, "outcome": 0, "not_missing": not_missing}
+        ).not_missing,
     }
-    trial = check_trial(data, **roles)
+    trial = check_trial(data, Settings.of(roles))
     pairs = _checked_pairs(pairs, mediators, model)
     if three_way and not pairs:
-        raise ValueError(
+        raise ArgumentError(
             "three_way=True lets a pair of mediators interact differently in each arm, but this "
             'model has no pair. It needs model="interaction" and two mediators, or pairs=.'
         )
@@ -162,10 +165,10 @@ def _checked_pairs(
     positions = set()
     for pair in as_list(pairs):
         if model != "interaction":
-            raise ValueError(f'pairs= needs model="interaction", but model is {model!r}.')
+            raise ArgumentError(f'pairs= needs model="interaction", but model is {model!r}.')
         found = [j for j, name in enumerate(mediators) if name in as_list(pair)]
         if len(found) != 2 or len(as_list(pair)) != 2:
-            raise ValueError(
+            raise ArgumentError(
                 f"Each of pairs must name two of the mediators ({listing(mediators)}), but one is "
                 f"{pair!r}. Pass a list such as [('M1', 'M2')]."
             )

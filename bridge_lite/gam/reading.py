@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.outliers import extreme_value_notes
-from ..data.columns import Variable
+from ..core.outliers import outlier_cautions
 from ..data.trial import ARMS, Trial
+from ..data.variables import Variable
 
 # Two normal arms reach this when their means lie about 1.7 standard deviations apart.
 POOR_OVERLAP = 0.25
@@ -45,7 +45,7 @@ def cautions(trial: Trial, binary: bool) -> list[str]:
         for arm in (0, 1)
         for note in _extrapolation(trial, mediator, arm)
     ]
-    found += extreme_value_notes(trial.outcome.name, trial.outcome.values, "sways every effect")
+    found += outlier_cautions(trial.outcome.name, trial.outcome.values, "sways every effect")
     for arm in (0, 1) if binary else ():
         outcome = trial.outcome.values[trial.is_complete & (trial.arm == arm)]
         n_rarer = min(np.sum(outcome == outcome[0]), np.sum(outcome != outcome[0]))

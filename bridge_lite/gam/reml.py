@@ -14,13 +14,14 @@ import numpy as np
 import scipy
 
 from ..core.arrays import Floats, Ints
+from ..core.messages import DataError
 from .terms import Design
 
 FULL_STEPS = 300
 NEARBY_STEPS, RESAMPLE_STEPS = 10, 2
 # A penalty stops growing once its curves are shrunk a hundredfold. Going further would
 # change no fit, and would leave a resample no way back to a curve.
-MOST_SHRINKAGE = 100
+MAX_SHRINKAGE = 100
 SETTLED = 1e-4
 TINY = 1e-30
 
@@ -68,7 +69,7 @@ class Smoother(ABC):
         updated = np.clip(
             smoothing * variance * traces / np.maximum(roughness, TINY),
             1e-6 / self.penalties.max(axis=1),
-            MOST_SHRINKAGE * len(self.outcome),
+            MAX_SHRINKAGE * len(self.outcome),
         )
         degrees_of_freedom_moved = np.abs(updated - smoothing) * traces
         return updated, bool(degrees_of_freedom_moved.max() < SETTLED)
@@ -189,7 +190,7 @@ def _solve_and_invert(gram: Floats, penalty: Floats, right: Floats) -> tuple[Flo
 
 def _check(failed: int) -> None:
     if failed:
-        raise ValueError(
+        raise DataError(
             "The outcome model could not be solved, which happens when a few values dwarf all the "
             "others. Look for errors in the mediators and covariates, or take their logarithms."
         )

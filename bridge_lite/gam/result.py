@@ -1,22 +1,22 @@
 """What :func:`bridge_lite.mediate` returns."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.display import Display, Displayed, interval_table
-from ..core.seeding import Reproducible
-from ..data.roles import as_list, listing
+from ..core.checks import as_list
+from ..core.messages import ArgumentError, listing
+from ..core.results import Description, Result, interval_table
 from ..data.trial import Trial
 from ..plots.curves import ArmCurve, plot_curves
 from ..plots.diagnostics import plot_surfaces
 from ..plots.effects import plot_intervals, plot_resamples
+from ..plots.theme import Axes
 from . import reading
 from .analysis import Analysis
 from .confounding import ConfoundingSensitivity, vary_confounding
@@ -26,9 +26,6 @@ from .estimator import Bootstrap
 from .measurement import MeasurementSensitivity, correct_measurement
 from .specification import SpecificationSensitivity, vary_specification
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _MODEL_NAMES = {
     "interaction": "smooth curves that may differ by arm",
     "additive": "smooth curves, the same in both arms",
@@ -37,7 +34,7 @@ _MODEL_NAMES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MediationResult(Displayed, Reproducible):
+class MediationResult(Result):
     """The effects of one analysis. Print it, or end a notebook cell with it, to read them.
 
     A result cannot be changed. It can be pickled, and holds the analysed columns, so share a
@@ -56,6 +53,14 @@ class MediationResult(Displayed, Reproducible):
 
     _analysis: Analysis
     _bootstrap: Bootstrap
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return deepcopy(self._settings)
+
+    @property
+    def seed(self) -> int:
+        return int(self._settings["rng"])
 
     def summary(self) -> pd.DataFrame:
         """Return a row for each effect, with columns estimate, low, high and meaning."""
@@ -162,7 +167,7 @@ class MediationResult(Displayed, Reproducible):
         names = self._settings["mediators"]
         chosen = as_list(pair) or [*self._settings["pairs"], names[:2]][0]
         if len({*chosen} & {*names}) != 2 or len(chosen) != 2:
-            raise ValueError(
+            raise ArgumentError(
                 f"A surface needs two of the mediators ({listing(names)}), not {chosen!r}."
             )
         j, k = map(names.index, chosen)
@@ -232,7 +237,7 @@ class MediationResult(Displayed, Reproducible):
         observed = values[trial.has_mediators & (trial.arm == arm)]
         return ArmCurve(trial.arm_name(arm), observed, grid, fitted, low, high)
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         trial, settings, curves = self._trial, self._settings, self._bootstrap.curves
         mediators = ", ".join(str(mediator.name) for mediator in trial.mediators)
         covariates = ", ".join(
@@ -261,4 +266,6 @@ class MediationResult(Displayed, Reproducible):
         title = f"How {trial.treatment} affects {trial.outcome.name}, through {mediators}"
         if self._analysis.rows is not None:
             title += f", where {settings['by']} is {self._analysis.subgroup}"
-        return Display(title, facts, interval_table(self.summary(), settings["level"]), self.notes)
+        return Description(
+            title, facts, interval_table(self.summary(), settings["level"]), self.notes
+        )

@@ -1,35 +1,31 @@
 """The effects under other outcome models."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from ..core.display import Display, Displayed, interval_format, with_interval
+from ..core.checks import as_list
 from ..core.effects import MAIN_EFFECTS, PARTS
-from ..core.resampling import fewest_resamples
-from ..data.roles import as_list
+from ..core.intervals import fewest_resamples
+from ..core.results import Description, Result, interval_format, with_interval
 from ..plots.effects import plot_alternatives
+from ..plots.theme import Axes
 from .analysis import Analysis, check_basis_size
 from .diagnostics import diagnose
 from .estimator import Bootstrap
 from .terms import default_pairs
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 # An AIC this far above the best means that a model fits clearly worse.
 CLEARLY_WORSE = 10
 AS_FITTED = "as fitted"
-FEWEST_RESAMPLES = 500
+MIN_RESAMPLES = 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SpecificationSensitivity(Displayed):
+class SpecificationSensitivity(Result):
     """What ``fit.sensitivity_specification()`` returns. Print it to read it.
 
     Each model gives the effects of :func:`~bridge_lite.mediate`. Varying it is part of step 6 of
@@ -93,7 +89,7 @@ class SpecificationSensitivity(Displayed):
     def _of(self, effect: str) -> pd.DataFrame:
         return self._table.xs(effect, level="effect")
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         style = interval_format(self._table)
         table = [["model", "AIC", "direct (IDE)", "indirect (JIIE)", "total (TE)"]] + [
             [
@@ -104,7 +100,7 @@ class SpecificationSensitivity(Displayed):
             for name, aic in self._of("TE")["aic"].items()
         ]
         facts = [f"AIC is measured from the best. Over {CLEARLY_WORSE} is a clearly worse fit."]
-        return Display(
+        return Description(
             "The effects under other models", facts, table, [self.sentence, *self._notes]
         )
 
@@ -133,7 +129,7 @@ def vary_specification(
         }
     changes |= {model: plain | {"model": model} for model in ("additive", "linear")}
 
-    few = min(max(FEWEST_RESAMPLES, 2 * fewest_resamples(settings["level"])), len(fitted.resampled))
+    few = min(max(MIN_RESAMPLES, 2 * fewest_resamples(settings["level"])), len(fitted.resampled))
     # Every model meets the same few resamples, so the fitted one shows how they mislead them all.
     low, high, _ = analysis.interval(fitted.estimate, fitted.resampled[:few], fitted.jackknifed)
     low, high = fitted.low - low, fitted.high - high

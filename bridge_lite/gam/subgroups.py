@@ -1,32 +1,28 @@
 """The effects within subgroups, and their differences."""
 
-from __future__ import annotations
-
 import itertools
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.display import Display, Displayed, interval_format, with_interval
 from ..core.effects import MAIN_EFFECTS, PARTS
-from ..core.resampling import Resampler
-from ..core.seeding import Reproducible
+from ..core.messages import DataError
+from ..core.results import Description, Result, interval_format, with_interval
+from ..core.row_weights import Resampler
 from ..data.gate import check_subgroup
 from ..data.trial import Trial
 from ..plots.effects import plot_alternatives
-from ..plots.theme import as_typed
+from ..plots.theme import Axes, as_typed
 from . import reading
 from .analysis import Analysis
 from .result import MediationResult
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SubgroupResult(Displayed, Reproducible):
+class SubgroupResult(Result):
     """What ``mediate(..., by=...)`` returns. Print it to read it.
 
     Examples
@@ -40,6 +36,14 @@ class SubgroupResult(Displayed, Reproducible):
 
     _trial: Trial
     _groups: dict[Any, MediationResult]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return deepcopy(self._settings)
+
+    @property
+    def seed(self) -> int:
+        return int(self._settings["rng"])
 
     def summary(self) -> pd.DataFrame:
         """Return rows (group, effect), with columns estimate, low, high and meaning.
@@ -84,7 +88,7 @@ class SubgroupResult(Displayed, Reproducible):
     def _named(self, group: Any) -> str:
         return f"{self._settings['by']} = {group}" if group in self._groups else group
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         summary, settings, trial = self.summary(), self._settings, self._trial
         style = interval_format(summary)
         table = [["group", "direct (IDE)", "indirect (JIIE)", "total (TE)"]] + [
@@ -113,7 +117,7 @@ class SubgroupResult(Displayed, Reproducible):
             reading.ASSUMPTION,
         ]
         title = f"How {trial.treatment} affects {trial.outcome.name}, by {settings['by']}"
-        return Display(title, facts, table, notes)
+        return Description(title, facts, table, notes)
 
 
 def analyse_subgroups(trial: Trial, settings: dict[str, Any]) -> SubgroupResult:
@@ -127,5 +131,5 @@ def analyse_subgroups(trial: Trial, settings: dict[str, Any]) -> SubgroupResult:
             analysis = Analysis(check_subgroup(trial, rows), settings, resampler, rows, level)
             groups[level] = MediationResult(analysis, analysis.bootstrap())
         except ValueError as error:
-            raise ValueError(f"Where {settings['by']} is {level!r}: {error}") from None
+            raise DataError(f"Where {settings['by']} is {level!r}: {error}") from None
     return SubgroupResult(trial, groups)

@@ -19,11 +19,11 @@ from ..core.splines import BASIS_SIZE, Basis, spline_basis
 MODELS = ("interaction", "additive", "linear")
 # A pair's surface is built from each mediator's line and its three smoothest curves.
 MARGIN_SIZE = 4
-MOST_MEDIATORS_ALL_PAIRED = 3
+MAX_MEDIATORS_ALL_PAIRED = 3
 
 
 def default_pairs(mediators: Sequence[Hashable]) -> list[tuple[Hashable, Hashable]]:
-    few = len(mediators) <= MOST_MEDIATORS_ALL_PAIRED
+    few = len(mediators) <= MAX_MEDIATORS_ALL_PAIRED
     return list(itertools.combinations(mediators, 2)) if few else []
 
 

@@ -14,8 +14,7 @@ import numpy as np
 import scipy
 
 from ..core.arrays import Floats, Ints, Mask
-from ..data.bins import equal_frequency_bins
-from ..data.columns import Variable
+from ..data.variables import Variable
 from .constraints import Constraints
 from .score import LINE
 
@@ -32,7 +31,7 @@ class BinnedData:
         bins: int,
     ) -> None:
         self.rows, self.stage = rows, stage
-        self.codes = np.array([equal_frequency_bins(v, bins) for v in variables], dtype=np.int16)
+        self.codes = np.array([v.bins(bins) for v in variables], dtype=np.int16)
         self.levels: list[int] = (self.codes.max(axis=1) + 1).tolist()
         self.richest = constraints.allowed.astype(np.intp)
         self.cells = len(variables) ** 2

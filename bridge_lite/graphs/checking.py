@@ -1,28 +1,25 @@
 """Tests what a graph predicts against data."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.checks import check_share
-from ..core.display import Display, Displayed
+from ..core.messages import DataError
+from ..core.results import Description, Result
 from ..core.running import one_thread, progress
-from ..data.columns import Declared
 from ..data.gate import check_columns
-from ..plots.stability import plot_p_values
+from ..data.settings import Declared
+from ..plots.graph import plot_p_values
+from ..plots.theme import Axes
 from .independence import independence_p_value
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-FEWEST_ROWS = 20
-MOST_SHOWN = 20
+MIN_ROWS = 20
+MAX_SHOWN = 20
 
 
 class Independence(NamedTuple):
@@ -38,7 +35,7 @@ class Independence(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CheckResult(Displayed):
+class CheckResult(Result):
     """What :meth:`bridge_lite.DAG.check` found. Print it to read it.
 
     If a claim holds, the residuals of its two variables, given the rest, have
@@ -71,17 +68,17 @@ class CheckResult(Displayed):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the adjusted p-values of the most doubtful claims."""
-        return plot_p_values(self._tests["p_adjusted"].dropna().head(MOST_SHOWN), self._alpha, ax)
+        return plot_p_values(self._tests["p_adjusted"].dropna().head(MAX_SHOWN), self._alpha, ax)
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         tests = self._tests
         n_rejected, n_tested = tests["rejected"].sum(), tests["p"].count()
         if tests.empty:
             title = "The graph implies no independence, so no data can contradict it"
-            return Display(title, [], [["", ""]], [])
+            return Description(title, [], [["", ""]], [])
         table = [["claim", "rows", "p", "adjusted p", "verdict"]] + [
             [claim, f"{test.n:,}", _p_value(test.p), _p_value(test.p_adjusted), _verdict(test)]
-            for claim, test in tests.head(MOST_SHOWN).iterrows()
+            for claim, test in tests.head(MAX_SHOWN).iterrows()
         ]
         facts = [
             "A ⊥ B | C claims that A and B are unrelated among people alike in C. Holm's "
@@ -97,14 +94,14 @@ class CheckResult(Displayed):
             else "That does not prove the graph. Other graphs make the same claims, and a small "
             "trial misses weak links."
         ]
-        if len(tests) > MOST_SHOWN:
+        if len(tests) > MAX_SHOWN:
             notes.append(
-                f"These are the {MOST_SHOWN} most doubtful. summary() has all {len(tests)}."
+                f"These are the {MAX_SHOWN} most doubtful. summary() has all {len(tests)}."
             )
         if n_tested < len(tests):
             notes.append(f"The rows were too few or too alike for {len(tests) - n_tested} claims.")
         title = f"The data reject {n_rejected or 'none'} of the graph's claims ({n_tested} tested)"
-        return Display(title, facts, table, notes)
+        return Description(title, facts, table, notes)
 
 
 def check_independencies(
@@ -121,7 +118,7 @@ def check_independencies(
     def test(claim: Independence) -> tuple[int, float]:
         involved = [variables[name] for name in (claim.x, claim.y, *claim.given)]
         rows = ~np.isnan([variable.values for variable in involved]).any(axis=0)
-        if (n := int(rows.sum())) < FEWEST_ROWS:
+        if (n := int(rows.sum())) < MIN_ROWS:
             return n, np.nan
         x, y, *given = (replace(v, values=v.values[rows]) for v in involved)
         return n, independence_p_value(x, y, given)
@@ -130,8 +127,8 @@ def check_independencies(
         rows = [(*claim, *test(claim)) for claim in progress(claims, len(claims), "Testing")]
     tests = pd.DataFrame(rows, columns=["x", "y", "given", "n", "p"], index=[*map(str, claims)])
     if claims and tests["p"].isna().all():
-        raise ValueError(
-            f"A test needs at least {FEWEST_ROWS} rows in which its variables are present and vary "
+        raise DataError(
+            f"A test needs at least {MIN_ROWS} rows in which its variables are present and vary "
             f"apart from one another, but no claim has them. The most rows are {tests['n'].max()}."
         )
     tests = tests.sort_values("p", kind="stable")

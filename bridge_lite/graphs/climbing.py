@@ -5,11 +5,11 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Mask
 from .binned import grouped, members
 from .constraints import Constraints, reachable
-from .score import ABSENT, LINE, Score
+from .score import LINE, OMITTED, Score
 
 TABU_LENGTH = 10
-# Each fit has its own faint liking for each arrow, so that chance and not position breaks ties.
-TIE_BREAK, LEAST_GAIN = 1e-6, 1e-4
+# Each fit has its own faint preference for each arrow, so that chance and not position breaks ties.
+TIE_BREAK, MIN_GAIN = 1e-6, 1e-4
 REVERSE = 3  # the move after the three forms
 
 
@@ -48,7 +48,7 @@ def _climb(
     best, gains = forms.copy(), np.zeros((*forms.shape, 3))
     each_form = np.arange(3)
     in_range = (each_form <= richest[..., None]) & (each_form >= required[..., None])
-    liking = rng.uniform(0, TIE_BREAK, richest.shape)
+    tie_break = rng.uniform(0, TIE_BREAK, richest.shape)
     # A graph's signature is the sum of a random number for each of its arrows.
     signs = rng.integers(2**48, size=(*required.shape, 3))
     recent = np.zeros((score.n_fits, max(patience, 1)), dtype=np.int64)
@@ -57,7 +57,7 @@ def _climb(
     position[group] = np.arange(len(group))
 
     def rescore(fits: Ints, children: Ints) -> None:
-        now, wanted = forms[fits, :, children], richest[fits, :, children] > ABSENT
+        now, wanted = forms[fits, :, children], richest[fits, :, children] > OMITTED
         gains[fits, :, children] = score.gains(fits, group[children], now, wanted)
 
     fits = np.arange(score.n_fits)
@@ -66,21 +66,21 @@ def _climb(
     while fits.size:
         now = forms[fits]
         moves: Floats = _moves(now, np.where(in_range[fits], gains[fits], -np.inf), group)
-        moves += liking[fits, ..., None]
+        moves += tie_break[fits, ..., None]
         cases, moves = np.arange(len(fits)), moves.reshape(len(fits), -1)
         undecided, chosen = cases, np.zeros(len(fits), dtype=np.intp)
         while undecided.size:  # take the best move that is not to a recent graph
             chosen[undecided] = moves[undecided].argmax(axis=1)
             parent, child, move = np.unravel_index(chosen, (*required.shape, 4))
             flips, after = move == REVERSE, now.copy()
-            after[cases, parent, child] = np.where(flips, ABSENT, move)
+            after[cases, parent, child] = np.where(flips, OMITTED, move)
             after[cases[flips], group[child[flips]], position[parent[flips]]] = LINE
             seen = (_signature(after[undecided], signs)[:, None] == recent[fits[undecided]]).any(1)
             undecided = undecided[seen & (moves[undecided, chosen[undecided]] > -np.inf)]
             moves[undecided, chosen[undecided]] = -np.inf
 
         gain = moves[cases, chosen]
-        improves = gain > below_best[fits] + LEAST_GAIN
+        improves = gain > below_best[fits] + MIN_GAIN
         best[fits[improves]] = after[improves]
         below_best[fits] = np.where(improves, 0, below_best[fits] - gain)
         stale[fits] = np.where(improves, 0, stale[fits] + 1)
@@ -94,17 +94,17 @@ def _climb(
                 np.concatenate([child[goes_on], position[parent[flips]]]),
             )
         fits = fits[goes_on]
-    return best > ABSENT
+    return best > OMITTED
 
 
 def _moves(forms: Ints, gains: Floats, group: Ints) -> Floats:
     """Return the gain from each change of form and from reversal, or -inf if it is not lawful."""
     moves = np.full((*forms.shape, 4), -np.inf)
     moves[..., :REVERSE] = np.where(forms[..., None] == np.arange(3), -np.inf, gains)
-    inside, arrows = moves[:, group], forms[:, group] > ABSENT
+    inside, arrows = moves[:, group], forms[:, group] > OMITTED
     reaches = reachable(arrows)
     other_path = arrows.astype(np.float32) @ reaches.astype(np.float32) > 0
-    flipped = inside[..., ABSENT] + inside[..., LINE].swapaxes(1, 2)
+    flipped = inside[..., OMITTED] + inside[..., LINE].swapaxes(1, 2)
     inside[reaches.swapaxes(1, 2)] = -np.inf
     inside[..., REVERSE] = np.where(arrows & ~other_path, flipped, -np.inf)
     moves[:, group] = inside

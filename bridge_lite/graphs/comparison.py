@@ -1,26 +1,20 @@
 """Sets a discovered graph beside the researcher's own."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from ..core.display import Display, Displayed
-from ..data.roles import listing, suggestion
+from ..core.messages import ArgumentError, listing, suggestion
+from ..core.results import Description, Result
 from ..plots.graph import Edge, plot_graph
-from ..plots.theme import COLOURS
+from ..plots.theme import COLOURS, Axes
 from .constraints import Constraints, time_order
 from .dag import DAG, Positions
 from .separation import ancestors
 from .stability import ABSENT, MAJORITY, STABLE, Stability
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 COLUMNS = ["from", "to", "assumed", "found", "kind", "strength", "direction", "step", "next_step"]
 
@@ -43,7 +37,7 @@ _NO_DIRECTION = 5, "The data show the link, but not its direction. Report yours 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Displayed):
+class Comparison(Result):
     """What :meth:`bridge_lite.Discovery.compare` found. Print it to read it.
 
     ``shd``, the structural Hamming distance, counts the edges to add, remove or reverse to turn one
@@ -89,7 +83,7 @@ class Comparison(Displayed):
             [*self._nodes], edges, positions=positions, stages=[*self._nodes.values()], ax=ax
         )
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         table = [["edge", "is", "strength", "next step"]] + [
             [
                 f"{row['from']} {row['assumed'] or row['found']} {row['to']}",
@@ -104,7 +98,7 @@ class Comparison(Displayed):
             f"SHD {self.shd}, precision {self.precision:.2f}, recall {self.recall:.2f}, "
             f"Jaccard {self.jaccard:.2f}."
         ]
-        return Display(title if self.shd else "The graphs agree", facts, table, self._notes)
+        return Description(title if self.shd else "The graphs agree", facts, table, self._notes)
 
 
 def compare_graphs(
@@ -117,7 +111,7 @@ def compare_graphs(
     unanalysed = [n for n in assumed.nodes if n not in names and n not in assumed.latent]
     undrawn = [name for name in names if name not in assumed.nodes]
     if unanalysed and undrawn:
-        raise ValueError(
+        raise ArgumentError(
             f"The graph has {unanalysed[0]!r}, which was not searched, and lacks "
             f"{listing(undrawn)}.{suggestion(unanalysed[0], undrawn)} If they are different "
             "variables, name them all in the graph, with or without arrows."

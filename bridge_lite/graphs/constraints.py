@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Ints, Mask
+from ..core.messages import ArgumentError
 from .dag import DAG, known, read_edges
 from .dagitty import Pair
 
@@ -69,7 +70,7 @@ def build_constraints(
         ),
     ]:
         for cause, effect in np.argwhere(clash):
-            raise ValueError(f"The arrow {names[cause]} -> {names[effect]} {problem}")
+            raise ArgumentError(f"The arrow {names[cause]} -> {names[effect]} {problem}")
     return Constraints(role, may & ~must_not & ~reachable(must).T, must)
 
 
@@ -77,7 +78,7 @@ def as_arrows(given: Arrows | None, argument: str) -> list[Pair]:
     parts = read_edges(given if given is not None else ())
     joined = {node for pair in parts.edges["->"] for node in pair}
     if parts.edges["--"] or parts.edges["<->"] or {*parts.nodes} - joined:
-        raise ValueError(
+        raise ArgumentError(
             f"{argument}= takes one-headed arrows, as in 'M1 -> M2; M2 -> M1', but is {given!r}."
         )
     return parts.edges["->"]

@@ -8,21 +8,20 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.columns import Declared
-from ..data.roles import as_list, listing, suggestion
+from ..core.checks import as_list
+from ..core.messages import ArgumentError, LimitError, listing, suggestion
+from ..data.settings import Declared
 from ..plots.graph import Edge, plot_graph
+from ..plots.theme import Axes
 from . import dagitty, separation
 from .checking import CheckResult, Independence, check_independencies
 from .dagitty import Pair
 from .identification import Identification, identify_effects
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MAX_NODES = 200
 
@@ -97,7 +96,7 @@ class DAG:
         ends = itertools.chain(*itertools.chain(*parts.edges.values()))
         names = [*dict.fromkeys([*as_list(nodes), *parts.nodes, *ends])]
         if len(names) > MAX_NODES:
-            raise ValueError(f"The limit is {MAX_NODES} variables, but there are {len(names):,}.")
+            raise LimitError(f"The limit is {MAX_NODES} variables, but there are {len(names):,}.")
         parts.nodes = _causal_order(names, parts.edges["->"])
         vars(self).update(nodes=tuple(parts.nodes), _parts=parts)
         parts.tags["latent"] += self._known(latent)
@@ -107,7 +106,7 @@ class DAG:
         for arrow, pairs in parts.edges.items():
             for a, b in pairs:
                 if a == b:
-                    raise ValueError(f"An edge needs two variables, but one is {a} {arrow} {b}.")
+                    raise ArgumentError(f"An edge needs two variables, but one is {a} {arrow} {b}.")
             ordered = {tuple(sorted(map(place.__getitem__, pair))) for pair in pairs}
             parts.edges[arrow] = [(parts.nodes[i], parts.nodes[j]) for i, j in sorted(ordered)]
         vars(self).update(
@@ -238,7 +237,9 @@ class DAG:
             mediators = [node for node in self._measured if node in between - {outcome}]
         mediators = self._apart([treatment], [outcome], mediators)[2]
         if hidden := self.latent & {treatment, outcome, *mediators}:
-            raise ValueError(f"Effects need measured variables, but {listing(hidden)} is latent.")
+            raise ArgumentError(
+                f"Effects need measured variables, but {listing(hidden)} is latent."
+            )
         return identify_effects(self, treatment, mediators, outcome)
 
     def plot(self, ax: Axes | None = None, *, positions: Positions | None = None) -> Axes:
@@ -290,13 +291,13 @@ class DAG:
         lists = [self._known(group) for group in groups]
         names = [*itertools.chain(*lists)]
         if twice := {name for name in names if names.count(name) > 1}:
-            raise ValueError(f"A variable can play only one role, but {listing(twice)} has two.")
+            raise ArgumentError(f"A variable can play only one role, but {listing(twice)} has two.")
         return lists
 
     def _marked(self, tag: str, argument: str) -> Hashable:
         marked = {*self._parts.tags[tag]}
         if len(marked) != 1:
-            raise ValueError(
+            raise ArgumentError(
                 f"Pass {argument}=, since {len(marked)} variables of the graph are marked [{tag}]."
             )
         return marked.pop()
@@ -323,7 +324,7 @@ def known(names: Any, variables: Sequence[Hashable]) -> list[Hashable]:
     """Return a name or several as a list, having checked that each is among ``variables``."""
     for name in (names := as_list(names)):
         if name not in variables:
-            raise ValueError(
+            raise ArgumentError(
                 f"{name!r} is not one of the variables.{suggestion(name, variables)} "
                 f"They are {listing(variables, most=20)}."
             )
@@ -342,7 +343,7 @@ def _pairs(given: Any) -> list[Pair]:
     pairs = [tuple(as_list(pair)) for pair in as_list(given)]
     for pair in pairs:
         if len(pair) != 2 or not all(np.isscalar(n) or isinstance(n, tuple) for n in pair):
-            raise ValueError(
+            raise ArgumentError(
                 "Edges are text such as 'T -> M', or a list of pairs such as [('T', 'M')], "
                 f"but one is {listing(pair)}."
             )
@@ -358,6 +359,6 @@ def _causal_order(nodes: list[Hashable], edges: list[Pair]) -> list[Hashable]:
         return list(sorter.static_order())
     except graphlib.CycleError as error:
         cycle = " -> ".join(map(str, error.args[1]))
-        raise ValueError(
+        raise ArgumentError(
             f"A variable cannot cause itself, but the graph has the cycle {cycle}."
         ) from None

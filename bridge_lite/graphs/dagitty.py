@@ -6,6 +6,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from ..core.messages import ArgumentError, LimitError
+
 Pair = tuple[Hashable, Hashable]
 
 MAX_CHARACTERS = 200_000
@@ -31,7 +33,7 @@ class Parts:
 
 def parse(text: str) -> Parts:
     if len(text) > MAX_CHARACTERS:
-        raise ValueError(f"The limit is {MAX_CHARACTERS:,} characters, but the graph has more.")
+        raise LimitError(f"The limit is {MAX_CHARACTERS:,} characters, but the graph has more.")
     return _Parser(text).parts
 
 
@@ -144,17 +146,17 @@ class _Parser:
                 try:
                     x, y = map(float, re.split("[,;]", value))
                 except ValueError:
-                    raise ValueError(
+                    raise ArgumentError(
                         f'A position is two numbers, as in pos="0,1", but {node!r} has {value!r}.'
                     ) from None
                 self.parts.positions[node] = x, y
             elif key in ("selected", "s"):
-                raise ValueError(
+                raise ArgumentError(
                     f"{node!r} is marked as selected, and these graphs cannot allow for selection. "
                     "Remove the mark, and pass the variable in given= to see what it opens."
                 )
             elif not value and key not in ("adjusted", "a"):
-                raise ValueError(
+                raise ArgumentError(
                     f"A variable can be marked latent, exposure, outcome or adjusted, but {node!r} "
                     f"is marked {key!r}."
                 )
@@ -163,7 +165,7 @@ class _Parser:
         at = self._tokens[-1].start() if self._tokens else len(self._text.rstrip())
         line = self._text.count("\n", 0, at) + 1
         found = repr(self._next) if self._next.strip() else "nothing"
-        raise ValueError(
+        raise ArgumentError(
             f"Cannot read the graph: after {self._text[max(0, at - 30) : at].strip()!r} in line "
             f"{line} should come {expected}, but there is {found}. Write arrows as in "
             "'T -> M -> Y; T -> Y', and put a name with spaces or signs in \"double quotes\"."

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.checks import check_count
-from ..core.seeding import RandomSource, resolve_seed
-from ..data.columns import Declared
+from ..core.checks import RandomSource, as_list, check_count, resolve_seed
 from ..data.gate import check_trial
-from ..data.roles import as_list, as_lists
+from ..data.settings import Declared, Settings
 from .constraints import Arrows, as_arrows
 from .result import Discovery
 from .search import Search, check_options
@@ -105,8 +103,10 @@ def discover(
         "cluster": cluster,
         "control": control,
         "treated": treated,
-        "missing": as_lists(missing),
-        "not_missing": as_lists(not_missing),
+        "missing": Settings.of({"treatment": 0, "outcome": 0, "missing": missing}).missing,
+        "not_missing": Settings.of(
+            {"treatment": 0, "outcome": 0, "not_missing": not_missing}
+        ).not_missing,
     }
     settings: dict[str, Any] = roles | {
         "algorithm": algorithm,
@@ -121,7 +121,7 @@ def discover(
     }
     check_options(settings)
     check_count("n_resamples", n_resamples, 0, MAX_RESAMPLES)
-    trial = check_trial(data, **roles, nominal=True)
+    trial = check_trial(data, Settings.of(roles), nominal=True)
     search = Search.of(trial, settings)
     marks = search.run(n_resamples, np.random.default_rng(settings["rng"]))
     return Discovery(trial, search, marks, settings)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask
 from .constraints import Constraints
-from .score import ABSENT, Score
+from .score import OMITTED, Score
 
 # Equivalent graphs differ in score by rounding alone, and that varies from machine to machine.
 TIED = 1e-6
@@ -45,7 +45,7 @@ def _best_parents(
     inside = np.isin(may, group)
     candidates = np.concatenate([may[inside], may[~inside]])
     table = score.table(child, candidates.tolist())
-    present = np.indices(table.shape[:-1]).reshape(len(may), table[..., 0].size) != ABSENT
+    present = np.indices(table.shape[:-1]).reshape(len(may), table[..., 0].size) != OMITTED
     lawful = present[constraints.required[candidates, child]].all(axis=0)
     table = np.where(lawful[:, None], table.reshape(-1, score.n_fits), -np.inf)
     parents = (1 << candidates) @ present

@@ -17,9 +17,9 @@ import scipy
 from ..core.arrays import Floats, Ints, Mask
 from ..core.gram import WeightedGram
 from ..core.splines import natural_basis
-from ..data.columns import Variable
+from ..data.variables import Variable
 from .constraints import Constraints
-from .score import ABSENT, CURVE, LINE
+from .score import CURVE, LINE, OMITTED
 
 # Keeps a determinant positive when a resample lacks a rare level.
 RIDGE = 1e-9
@@ -166,7 +166,7 @@ class GaussianScore:
         # Moving between two forms adds or removes one block of columns.
         gains = np.zeros((*forms.shape, 3))
         price = np.log(n) / 2 * data.widths[children, LINE, None] * data.design_effect[children]
-        for low, high in ((ABSENT, LINE), (LINE, CURVE), (ABSENT, CURVE)):
+        for low, high in ((OMITTED, LINE), (LINE, CURVE), (OMITTED, CURVE)):
             block = data.uses[:, high] & ~data.uses[:, low]
             fit = n / 2 * (_block_logdets(before, block) - _block_logdets(after, block))
             cost = price * block.sum(axis=1)

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ..core.display import Display, Displayed
-from ..core.words import joined
+from ..core.messages import joined
+from ..core.results import Description, Result
 from .separation import Graph, adjusts, ancestors, descendants
 
 if TYPE_CHECKING:
     from .dag import DAG
 
 # dowhy tries every subset of the treatment's effects as a front door.
-MOST_FRONT_DOOR_CANDIDATES = 10
+MAX_FRONT_DOOR_CANDIDATES = 10
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class _Verdict:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Identification(Displayed):
+class Identification(Result):
     """What :meth:`bridge_lite.DAG.identify` found. Print it to read it.
 
     The split is identified if baseline covariates close the back doors from the treatment to the
@@ -63,14 +63,14 @@ class Identification(Displayed):
             return None
         return {key: v.copy() if isinstance(v, list) else v for key, v in self._roles.items()}
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         verdicts = {"total": self._total, "direct and indirect": self._split}
         table = [["effect", "identified?", "why"]] + [
             [name, "yes" if verdict.identified else "no", verdict.meaning]
             for name, verdict in verdicts.items()
         ]
         trust = "All of this holds only if the graph is right, and no arrow is missing from it."
-        return Display(self._title, [], table, [self._advice, trust])
+        return Description(self._title, [], table, [self._advice, trust])
 
 
 def identifies_split(
@@ -191,7 +191,7 @@ def _total_effect(dag: DAG, treatment: Hashable, outcome: Hashable) -> _Verdict:
         )
     if len(
         descendants(graph, ends[1]).intersection(observed)
-    ) <= MOST_FRONT_DOOR_CANDIDATES + 2 and (
+    ) <= MAX_FRONT_DOOR_CANDIDATES + 2 and (
         door := named(auto_identifier.identify_frontdoor(*ends, observed))
     ):
         return _Verdict(

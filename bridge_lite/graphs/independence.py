@@ -13,12 +13,12 @@ import scipy
 
 from ..core.arrays import Floats
 from ..core.splines import spline_basis
-from ..data.columns import Variable
+from ..data.variables import Variable
 
 TESTED_SIZE, ADJUSTED_SIZE, INTERACTING_SIZE = 4, 8, 3
 ROWS_PER_COLUMN = 8
-MOST_ROBUST_PRODUCTS = 100
-MOST_INTERACTIONS = 200
+MAX_ROBUST_PRODUCTS = 100
+MAX_INTERACTIONS = 200
 
 
 def independence_p_value(x: Variable, y: Variable, given: Sequence[Variable]) -> float:
@@ -42,7 +42,7 @@ def independence_p_value(x: Variable, y: Variable, given: Sequence[Variable]) ->
     # One statistic takes the spread to be constant, and the other measures it. The first is
     # misled by heavy tails and the second by rare levels, so the smaller is used.
     statistic = df * sums @ sums
-    if len(sums) <= MOST_ROBUST_PRODUCTS:
+    if len(sums) <= MAX_ROBUST_PRODUCTS:
         products = np.hstack([(a[:, :, None] * b[:, None]).reshape(n_rows, -1) for a, b in blocks])
         spread = np.linalg.pinv(products.T @ products, hermitian=True)
         statistic = min(statistic, df / n_rows * sums @ spread @ sums)
@@ -63,7 +63,7 @@ def _adjusters(given: Sequence[Variable], n_rows: int) -> Floats:
     size = int(np.clip(room // max(len(given), 1), 2, ADJUSTED_SIZE))
     curves = [_columns(variable, size) for variable in given]
     columns = [np.ones((n_rows, 1)), *curves]
-    room = min(room - sum(block.shape[1] for block in columns), MOST_INTERACTIONS)
+    room = min(room - sum(block.shape[1] for block in columns), MAX_INTERACTIONS)
     for width in range(INTERACTING_SIZE, 0, -1):
         margins = [
             block[:, 1:] if variable.levels else block[:, :width]

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.display import Display
-from ..core.outliers import extreme_value_notes
+from ..core.outliers import outlier_cautions
+from ..core.results import Description
 from ..data.trial import Trial
 from .orientation import CIRCLE, HEAD, NO_EDGE, TAIL, Marks
 from .search import Search
@@ -63,7 +63,7 @@ def notes(trial: Trial, search: Search, marks: Marks) -> list[str]:
     found = [
         note
         for v in ([] if search.n_bins else search.variables)
-        for note in extreme_value_notes(v.name, v.values, "can hide or invent its links")
+        for note in outlier_cautions(v.name, v.values, "can hide or invent its links")
     ]
     if len(marks) > 1:
         counts = np.unique(marks, axis=0, return_counts=True)[1]
@@ -85,7 +85,7 @@ def notes(trial: Trial, search: Search, marks: Marks) -> list[str]:
 
 def display(
     trial: Trial, search: Search, settings: dict[str, Any], shown: list[Link], remarks: list[str]
-) -> Display:
+) -> Description:
     table = [["edge", "strength", "direction", "reading"]] + [
         [
             f"{a} {kind} {b}",
@@ -112,7 +112,7 @@ def display(
         f"with this arrow. Links of strength up to {ABSENT} are absent, and not listed.",
     ]
     title = f"{'Links' if shown else 'No links'} found from {trial.treatment} to "
-    return Display(f"{title}{trial.outcome.name}", facts, table, remarks)
+    return Description(f"{title}{trial.outcome.name}", facts, table, remarks)
 
 
 def _reading(kind: str, strength: float, direction: float) -> str:

@@ -1,22 +1,21 @@
 """What :func:`bridge_lite.discover` returns."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Hashable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.display import Display, Displayed
-from ..core.seeding import Reproducible
-from ..data.roles import as_list
+from ..core.checks import as_list
+from ..core.messages import ArgumentError
+from ..core.results import Description, Result
 from ..data.trial import Trial
 from ..plots.graph import Edge, plot_graph
-from ..plots.theme import COLOURS
+from ..plots.theme import COLOURS, Axes
 from . import reading
 from .choices import analysis_called_for
 from .comparison import Comparison, compare_graphs
@@ -27,14 +26,11 @@ from .search import Search, check_options
 from .stability import MAJORITY, STABLE, Stability
 from .stress import Stress, check_shares, run_blurred
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-MOST_LABELLED = 16
+MAX_LABELLED = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Discovery(Displayed, Reproducible):
+class Discovery(Result):
     """The graphs of one search. Print it, or end a notebook cell with it, to read them.
 
     A result cannot be changed. It can be pickled, and holds the analysed columns, so share a
@@ -55,6 +51,14 @@ class Discovery(Displayed, Reproducible):
     _search: Search
     _marks: Marks
     _arguments: dict[str, Any]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return deepcopy(self._settings)
+
+    @property
+    def seed(self) -> int:
+        return int(self._settings["rng"])
 
     def summary(self) -> pd.DataFrame:
         """Return a row for each arrow that was allowed, the best supported first.
@@ -177,9 +181,7 @@ class Discovery(Displayed, Reproducible):
                 kind,
                 doubtful=strength <= MAJORITY,
                 colour=COLOURS["edge" if strength >= STABLE else "guide"],
-                label=f"{strength:.2f}"
-                if strength < STABLE and len(shown) <= MOST_LABELLED
-                else "",
+                label=f"{strength:.2f}" if strength < STABLE and len(shown) <= MAX_LABELLED else "",
             )
             for a, kind, b, strength, _ in shown
         ]
@@ -204,7 +206,7 @@ class Discovery(Displayed, Reproducible):
 
     def _rerun(self, varied: str, settings: dict[str, tuple[str, int | None, float]]) -> Stress:
         if not settings:
-            raise ValueError(f"A stress test needs at least one setting of the {varied}.")
+            raise ArgumentError(f"A stress test needs at least one setting of the {varied}.")
         searches = {}
         for key, (algorithm, bins, alpha) in settings.items():
             check_options(self._settings | {"algorithm": algorithm, "bins": bins, "alpha": alpha})
@@ -234,5 +236,5 @@ class Discovery(Displayed, Reproducible):
     def _shown(self) -> list[reading.Link]:
         return reading.links(self._search, self._marks, self._stability)
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         return reading.display(self._trial, self._search, self._settings, self._shown(), self.notes)

@@ -6,7 +6,7 @@ from typing import Protocol
 from ..core.arrays import Floats, Ints, Mask
 
 # How a variable enters another's regression. Binned data have only the first two.
-ABSENT, LINE, CURVE = range(3)
+OMITTED, LINE, CURVE = range(3)
 
 
 class Score(Protocol):

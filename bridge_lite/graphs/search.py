@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.checks import check_count, check_share
-from ..core.resampling import Resampler
+from ..core.checks import check_count, check_option, check_share
+from ..core.messages import ArgumentError, DataError, LimitError
+from ..core.row_weights import Resampler
 from ..core.running import one_thread, progress
-from ..data.columns import Variable
-from ..data.roles import check_option
 from ..data.trial import Trial
+from ..data.variables import Variable
 from . import causal_learn
 from .binned import BinnedData
 from .climbing import TABU_LENGTH, climb, max_min_neighbours
@@ -26,7 +26,7 @@ from .score import Score
 # The most variables that each algorithm takes.
 ALGORITHMS = {"exact": 30, "mmhc": 30, "hc": 30, "tabu": 30, "pc": 20, "fci": 12}
 RESAMPLINGS = {"bootstrap": Resampler.bootstrap, "halves": Resampler.halves}
-MOST_EXACT = 10
+MAX_EXACT = 10
 PAPERS_BINS, MAX_BINS = 5, 20
 MAX_LEVELS_IN_ALL = 120
 BATCH_CELLS = 4_000_000
@@ -49,7 +49,7 @@ class Search:
     def of(cls, trial: Trial, settings: dict[str, Any]) -> "Search":
         roles = {
             COVARIATE: trial.covariates,
-            TREATMENT: [Variable(trial.treatment, trial.arm.astype(float))],
+            TREATMENT: [trial.assignment],
             MEDIATOR: trial.mediators,
             OUTCOME: [trial.outcome],
         }
@@ -65,14 +65,14 @@ class Search:
     def __post_init__(self) -> None:
         n_levels = sum(len(variable.levels) for variable in self.variables)
         if n_levels > MAX_LEVELS_IN_ALL:
-            raise ValueError(
+            raise LimitError(
                 f"The limit is {MAX_LEVELS_IN_ALL} levels over all text columns, but these have "
                 f"{n_levels}. Merge levels, or pass a site or a clinic as cluster=."
             )
         n_complete = len(self._rows()[0][-1])
         needed = 2 * sum(max(len(v.levels) - 1, 3) for v in self.variables)
         if n_complete < needed:
-            raise ValueError(
+            raise DataError(
                 f"These variables need at least {needed} complete rows, but the data have "
                 f"{n_complete}. Pass fewer mediators or covariates, or merge a column's levels."
             )
@@ -87,7 +87,7 @@ class Search:
 
     @property
     def is_exact(self) -> bool:
-        return self.algorithm == "exact" and len(self.variables) <= MOST_EXACT
+        return self.algorithm == "exact" and len(self.variables) <= MAX_EXACT
 
     def with_values(self, changed: dict[int, Floats]) -> "Search":
         each = enumerate(self.variables)
@@ -164,13 +164,13 @@ def check_options(settings: dict[str, Any]) -> None:
         check_count("bins", bins, 2, MAX_BINS)
     check_share("alpha", settings["alpha"], 0.05)
     if algorithm == "fci" and (settings["required"] or settings["forbidden"]):
-        raise ValueError(
+        raise ArgumentError(
             "fci cannot honour required= or forbidden=. Its edges say what is an ancestor of "
             "what, and may stand for hidden causes, so it has no way to state that a direct "
             "arrow is present or absent. Leave these out, or choose another algorithm."
         )
     if n_variables > ALGORITHMS[algorithm]:
-        raise ValueError(
+        raise LimitError(
             f"The limit for {algorithm} is {ALGORITHMS[algorithm]} variables, but {n_variables} "
             "were given. Combine items into scales, or leave out those that matter least."
         )

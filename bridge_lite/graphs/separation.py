@@ -10,6 +10,8 @@ import itertools
 from collections.abc import Collection, Hashable, Iterator
 from typing import Any
 
+from ..core.messages import LimitError
+
 Graph = Any  # networkx loads on first use
 Nodes = Collection[Hashable]
 
@@ -107,13 +109,13 @@ def open_paths(
             is_collider = (arrived, arrow) == ("->", "<-")
             if node in opens_collider if is_collider else node not in given:
                 waiting += [[*path, (arrow, n)] for n in neighbours if n in unvisited]
-    raise ValueError("The graph has too many paths to list. d_separated says if any is open.")
+    raise LimitError("The graph has too many paths to list. d_separated says if any is open.")
 
 
 def listed(answers: Iterator[Any], what: str) -> list[Any]:
     found = list(itertools.islice(answers, MAX_ANSWERS + 1))
     if len(found) > MAX_ANSWERS:
-        raise ValueError(
+        raise LimitError(
             f"The limit is {MAX_ANSWERS:,} {what}, but the graph has more. Draw fewer variables."
         )
     return found

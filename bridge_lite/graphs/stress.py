@@ -1,19 +1,18 @@
 """The same search under other settings, or on data made worse."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.display import Display, Displayed
-from ..data.columns import Variable
-from ..plots.stability import plot_strengths
+from ..core.messages import ArgumentError
+from ..core.results import Description, Result
+from ..data.variables import Kind, Variable
+from ..plots.graph import plot_strengths
+from ..plots.theme import Axes
 from .comparison import compare_graphs
 from .constraints import Constraints
 from .dag import DAG
@@ -21,15 +20,12 @@ from .orientation import Marks
 from .search import Search
 from .stability import ABSENT, MAJORITY, Stability
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 # One draw of the noise could be lucky, so the resamples are shared among several.
 NOISE_DRAWS = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Stress(Displayed):
+class Stress(Result):
     """What a stress test found. Print it, or end a notebook cell with it, to read it.
 
     These are the checks of discovery settings in BriDGE (Veltri and Banerjee 2026).
@@ -82,9 +78,11 @@ class Stress(Displayed):
 
     def _evidence_on(self, found: Stability) -> list[Stability]:
         if found.names != self._original.names or (found.strength != self._original.strength).any():
-            raise ValueError("stress= takes this result's own stress tests, but one is another's.")
+            raise ArgumentError(
+                "stress= takes this result's own stress tests, but one is another's."
+            )
         if self._blurred:
-            raise ValueError(
+            raise ArgumentError(
                 "stress= takes stress_grid() and stress_algorithms(). Added noise removes true "
                 "edges too, so it cannot tell whether a disagreement is real."
             )
@@ -97,7 +95,7 @@ class Stress(Displayed):
         strengths.index = [f"{a} {j} {b}" for (a, b), j in zip(strengths.index, joins, strict=True)]
         return strengths[strengths.max(axis=1) > ABSENT]
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         table = [["link", "lowest", "highest", "found under"]]
         for link, strengths in self._shown.iterrows():
             found = strengths > MAJORITY
@@ -109,7 +107,7 @@ class Stress(Displayed):
             table.append([link, f"{strengths.min():.2f}", f"{strengths.max():.2f}", where])
         facts = [f"Settings: {'; '.join(self._runs)}."]
         note = "A link that comes and goes with the settings cannot carry a claim about mechanism."
-        return Display(f"The strength of each link, by {self._varied}", facts, table, [note])
+        return Description(f"The strength of each link, by {self._varied}", facts, table, [note])
 
 
 def run_blurred(
@@ -126,13 +124,13 @@ def run_blurred(
 
 def check_shares(shares: Sequence[float], argument: str) -> None:
     if not (shares and all(isinstance(share, Real) and 0 < share <= 1 for share in shares)):
-        raise ValueError(f"{argument} must be numbers above 0 and up to 1, but are {shares!r}.")
+        raise ArgumentError(f"{argument} must be numbers above 0 and up to 1, but are {shares!r}.")
 
 
 def _blurred(variable: Variable, kept: float, rng: np.random.Generator) -> Floats:
     values = variable.values
     present = values[~np.isnan(values)]
-    if variable.levels or len(np.unique(present)) == 2:
+    if variable.kind <= Kind.BINARY:
         stays = (rng.random(len(values)) < kept) | np.isnan(values)
         return np.where(stays, values, rng.choice(present, len(values)))
     return values + present.std() * np.sqrt(1 / kept**2 - 1) * rng.normal(size=len(values))

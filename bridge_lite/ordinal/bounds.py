@@ -4,27 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.checks import check_level
-from ..core.display import Display, Displayed
+from ..core.checks import as_list
+from ..core.messages import ArgumentError, listing
+from ..core.results import Description, Result
 from ..core.running import one_thread
-from ..data.columns import Declared
 from ..data.gate import check_trial
-from ..data.ordered import as_order
-from ..data.roles import listing
+from ..data.settings import Declared, Settings
 from ..data.trial import Trial
 from ..plots.ordinal import plot_arms, plot_joint, plot_shares
+from ..plots.theme import Axes
 from . import reading
 from .limits import confidence_limits, strata
 from .sharp import ESTIMANDS, attaining_table, payoffs, sharp_bounds
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def ordinal_bounds(
@@ -79,19 +76,9 @@ def ordinal_bounds(
     >>> bounds.summary().loc["eta", ["bound_low", "bound_high"]].round(4).tolist()
     [0.4322, 0.9231]
     """
-    check_level(level)
-    categories = as_order(best_to_worst)
-    trial = check_trial(
-        data,
-        treatment=treatment,
-        outcome=outcome,
-        best_to_worst=categories,
-        covariates=covariates,
-        control=control,
-        treated=treated,
-        missing=missing,
-        not_missing=not_missing,
-    )
+    settings = Settings.of(locals())
+    categories = as_list(settings.best_to_worst)
+    trial = check_trial(data, settings)
     stratum = strata(trial.covariates, trial.arm, trial.is_complete)
     counts, sizes = reading.count_outcomes(trial, len(categories), stratum), np.bincount(stratum)
     with one_thread():
@@ -101,7 +88,7 @@ def ordinal_bounds(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OrdinalBounds(Displayed):
+class OrdinalBounds(Result):
     """What :func:`ordinal_bounds` found. Print it, or end a notebook cell with it, to read it.
 
     Examples
@@ -147,7 +134,7 @@ class OrdinalBounds(Displayed):
         Rows are the category if treated, and columns the category if not.
         """
         if estimand not in ESTIMANDS or end not in ("low", "high"):
-            raise ValueError(
+            raise ArgumentError(
                 f"Pass one of {listing(ESTIMANDS)}, and 'low' or 'high', not {estimand!r} and "
                 f"{end!r}."
             )
@@ -168,7 +155,7 @@ class OrdinalBounds(Displayed):
         """Draw the joint table that attains a bound."""
         return plot_joint(self.table(estimand, end), ax)
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         summary, trial = self.summary(), self._trial
         table = [["share", "bounds", f"{100 * self._level:g}% limits", "meaning"]] + [
             [
@@ -190,4 +177,4 @@ class OrdinalBounds(Displayed):
         ]
         if len(self._weights) > 1:
             notes.append("In thin strata, chance narrows the bounds. The limits allow for that.")
-        return Display(reading.verdict(trial, summary), facts, table, notes)
+        return Description(reading.verdict(trial, summary), facts, table, notes)

@@ -16,7 +16,7 @@ CELLS = 200_000
 # Slopes are proposed from a t distribution, whose heavier tails keep a chain from sticking.
 SLOPE_DF = 12
 # Proposals whose importance weights are less even than this are run for longer, and thinned.
-GOOD_EFFICIENCY, MOST_THINNING = 0.5, 16
+GOOD_EFFICIENCY, MAX_THINNING = 0.5, 16
 
 
 def sample(
@@ -32,7 +32,7 @@ def sample(
     mode, turn = posterior.approximation()
     points, ratios = posterior.propose(mode, turn, n_chains * n_draws, rng)
     efficiency = 1 / (len(ratios) * (scipy.special.softmax(ratios) ** 2).sum())
-    thinning = int(min(np.ceil(GOOD_EFFICIENCY / efficiency**1.5), MOST_THINNING))
+    thinning = int(min(np.ceil(GOOD_EFFICIENCY / efficiency**1.5), MAX_THINNING))
     if thinning > 1:
         points, ratios = posterior.propose(mode, turn, thinning * n_chains * n_draws, rng)
     chains = [

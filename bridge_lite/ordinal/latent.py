@@ -12,9 +12,8 @@ import numpy as np
 import scipy
 
 from ..core.arrays import Floats, Ints
-from ..data.columns import Variable
-from ..data.ordered import rating_as_levels
 from ..data.trial import Trial
+from ..data.variables import Kind, Variable
 
 PRIOR_PEOPLE = 2.0
 EFFECT_PRIOR_SD, COVARIATE_PRIOR_SD = 10.0, 2.5
@@ -51,7 +50,10 @@ def link_named(name: str) -> Link:
 def covariate_columns(covariates: Sequence[Variable], n_rows: int) -> tuple[Floats, list[str]]:
     """Standardised numbers and centred indicators, with their names."""
     columns, names = [np.empty((n_rows, 0))], []
-    for covariate in map(rating_as_levels, covariates):
+    for covariate in covariates:
+        # A scale's steps need not be equal.
+        if Kind.BINARY < covariate.kind <= Kind.SHORT_SCALE:
+            covariate = covariate.as_nominal()
         if covariate.levels:
             columns.append(covariate.indicators())
             names += [f"{covariate.name} = {level}" for level in covariate.levels]

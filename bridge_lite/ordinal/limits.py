@@ -11,13 +11,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask
-from ..data.bins import equal_frequency_bins
-from ..data.columns import Variable
+from ..data.variables import Variable
 from .sharp import as_intervals, lower_bounds
 
 COVARIATE_BINS = 4
-FEWEST_IN_STRATUM = 5  # in each arm
-SIMULATIONS, MOST_TIES = 2048, 400
+MIN_IN_STRATUM = 5  # in each arm
+SIMULATIONS, MAX_TIES = 2048, 400
 CHANCE_GAP = 2.0  # standard errors
 
 
@@ -27,13 +26,13 @@ def strata(covariates: Sequence[Variable], arm: Ints, has_outcome: Mask) -> Ints
 
     def is_thin(labels: Ints) -> Mask:
         counts = [np.bincount(labels, has_outcome & (arm == a)) for a in (0, 1)]
-        return np.asarray(np.minimum(*counts) < FEWEST_IN_STRATUM)[labels]
+        return np.asarray(np.minimum(*counts) < MIN_IN_STRATUM)[labels]
 
     def numbered(parts: Ints) -> Ints:
         return np.unique(stratum * (parts.max() + 1) + parts, return_inverse=True)[1]
 
     for covariate in covariates:
-        parts = equal_frequency_bins(covariate, COVARIATE_BINS) + 1
+        parts = covariate.bins(COVARIATE_BINS) + 1
         parts[is_thin(numbered(parts))] = 0
         # What is pooled and still thin joins its stratum's smallest part.
         for lonely in np.unique(stratum[is_thin(numbered(parts))]):
@@ -90,6 +89,6 @@ def _largest(
         ends.append([values.max(), (rows @ smoothed.ravel()).max()])
         # Thousands of near ties on a long scale are near copies, so a sample of them will do.
         near = np.flatnonzero(near)[np.argsort(gaps[near], kind="stable")]
-        near = near[:: 1 + len(near) // MOST_TIES]
+        near = near[:: 1 + len(near) // MAX_TIES]
         errors.append((noise @ rows[near].T - gaps[near]).max(axis=1))
     return np.transpose(ends), np.transpose(errors)

@@ -13,7 +13,7 @@ from .gibbs import truncated_normal
 from .latent import covariate_columns, link_named, padded
 
 CELLS = 60_000
-FEWEST_NODES, MOST_NODES = 4, 16
+MIN_NODES, MAX_NODES = 4, 16
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Draws:
             return np.zeros((len(self.slopes), 1)), np.ones((len(self.slopes), 1))
         rows, counts = np.unique(self._covariates, axis=0, return_counts=True)
         spread = (self._covariates @ self.slopes.mean(axis=0)).std()
-        n_nodes = int(np.clip(np.ceil(2 + 4 * spread), FEWEST_NODES, MOST_NODES))
+        n_nodes = int(np.clip(np.ceil(2 + 4 * spread), MIN_NODES, MAX_NODES))
         rng, parts = np.random.default_rng([self.seed, 1]), []
         for draws in self._batches(len(rows)):
             values = self.slopes[draws] @ rows.T

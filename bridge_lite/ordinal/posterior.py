@@ -6,14 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.checks import check_count, check_level
+from ..core.checks import (
+    RandomSource,
+    as_list,
+    check_count,
+    check_option,
+    check_share,
+    resolve_seed,
+)
+from ..core.messages import ArgumentError, DataError, LimitError
 from ..core.rho import Rho
 from ..core.running import one_thread
-from ..core.seeding import RandomSource, resolve_seed
-from ..data.columns import Declared
 from ..data.gate import check_trial
-from ..data.ordered import as_order
-from ..data.roles import as_list, as_lists, check_option
+from ..data.settings import Declared, Settings
 from ..data.trial import Trial
 from . import fast, gibbs
 from .latent import Model
@@ -21,7 +26,7 @@ from .populations import Draws
 from .result import CHAINS, POPULATIONS, OrdinalPosterior
 
 SAMPLERS = {"fast": fast.sample, "gibbs": gibbs.sample}
-FEWEST_DRAWS, MOST_DRAWS, MOST_SLOPES = 400, 100_000, 60
+MIN_DRAWS, MAX_DRAWS, MAX_SLOPES = 400, 100_000, 60
 
 
 def ordinal_posterior(
@@ -96,27 +101,31 @@ def ordinal_posterior(
     check_option("link", link, ["probit", "logit"])
     check_option("sampler", sampler, SAMPLERS)
     if sampler == "gibbs" and link != "probit":
-        raise ValueError('The Gibbs sampler draws normal scores, so it needs link="probit".')
-    check_count("n_draws", n_draws, FEWEST_DRAWS, MOST_DRAWS)
-    check_level(level)
+        raise ArgumentError('The Gibbs sampler draws normal scores, so it needs link="probit".')
+    check_count("n_draws", n_draws, MIN_DRAWS, MAX_DRAWS)
+    check_share("level", level, 0.95)
     Rho.of(rho)
     roles: dict[str, Any] = {
         "treatment": treatment,
         "outcome": outcome,
-        "best_to_worst": as_order(best_to_worst),
+        "best_to_worst": Settings.of(
+            {"treatment": 0, "outcome": 0, "best_to_worst": best_to_worst}
+        ).best_to_worst,
         "covariates": as_list(covariates),
         "control": control,
         "treated": treated,
-        "missing": as_lists(missing),
-        "not_missing": as_lists(not_missing),
+        "missing": Settings.of({"treatment": 0, "outcome": 0, "missing": missing}).missing,
+        "not_missing": Settings.of(
+            {"treatment": 0, "outcome": 0, "not_missing": not_missing}
+        ).not_missing,
     }
-    trial, seed = check_trial(data, **roles), resolve_seed(rng)
+    trial, seed = check_trial(data, Settings.of(roles)), resolve_seed(rng)
     if cutpoints == "shared":
         _check_arms_overlap(trial)
     model = Model(trial, len(roles["best_to_worst"]), shared=cutpoints == "shared", link=link)
-    if (n_slopes := model.design.shape[1]) > min(MOST_SLOPES, model.weights.sum() // 3):
-        raise ValueError(
-            f"The limits are {MOST_SLOPES} slopes, and one for every three complete rows, but the "
+    if (n_slopes := model.design.shape[1]) > min(MAX_SLOPES, model.weights.sum() // 3):
+        raise LimitError(
+            f"The limits are {MAX_SLOPES} slopes, and one for every three complete rows, but the "
             f"covariates need {n_slopes}. Pass fewer, or merge their levels."
         )
     with one_thread():
@@ -143,7 +152,7 @@ def ordinal_posterior(
 def _check_arms_overlap(trial: Trial) -> None:
     control, treated = (trial.outcome.values[trial.is_complete & (trial.arm == a)] for a in (0, 1))
     if control.max() <= treated.min() or treated.max() <= control.min():
-        raise ValueError(
+        raise DataError(
             "Nobody in one arm did better than anybody in the other, so under shared cutpoints the "
             'data put no limit on the effect. Pass cutpoints="by_arm".'
         )

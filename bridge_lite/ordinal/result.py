@@ -3,33 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
-from ..core.chains import convergence, unsettled
-from ..core.display import Display, Displayed, interval_table
+from ..core.checks import as_list, check_option
+from ..core.convergence import convergence, unsettled
+from ..core.messages import ArgumentError
+from ..core.results import Description, Result, interval_table
 from ..core.rho import Rho, intervals_by_rho, union_interval
 from ..core.running import one_thread
-from ..core.seeding import Reproducible
-from ..data.roles import as_list, check_option
 from ..data.trial import Trial
-from ..plots.chains import plot_traces
 from ..plots.ordinal import TITLES, plot_arms, plot_joint, plot_shares, plot_slopes
-from ..plots.rho import plot_against_rho
+from ..plots.posteriors import plot_against_rho, plot_traces
+from ..plots.theme import Axes
 from . import copula, reading
 from .latent import FAR, covariate_columns
 from .populations import Draws
 from .sharing import sharing_p_value
 from .sharp import ESTIMANDS, sharp_bounds
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 CHAINS = 4
 POPULATIONS = {"super": "people like those in the trial", "finite": "the people in the trial"}
@@ -38,7 +36,7 @@ POOR_SHARING = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OrdinalPosterior(Displayed, Reproducible):
+class OrdinalPosterior(Result):
     """What :func:`ordinal_posterior` found. Print it, or end a notebook cell with it, to read it.
 
     A result cannot be changed. It can be pickled, and holds the analysed columns.
@@ -56,6 +54,14 @@ class OrdinalPosterior(Displayed, Reproducible):
     _draws: Draws
     _effect: Floats | None
     _arguments: dict[str, Any]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return deepcopy(self._settings)
+
+    @property
+    def seed(self) -> int:
+        return int(self._settings["rng"])
 
     def summary(self) -> pd.DataFrame:
         """Return rows tau, eta and gamma, with columns estimate, low, high and meaning."""
@@ -195,7 +201,9 @@ class OrdinalPosterior(Displayed, Reproducible):
         latent scores by other effects.
         """
         if not -1 < Rho.number(rho) < 1:
-            raise ValueError("The slopes can be infinite at rho = 1 or -1. Pass a value between.")
+            raise ArgumentError(
+                "The slopes can be infinite at rho = 1 or -1. Pass a value between."
+            )
         control, treated = scipy.special.ndtri(
             self._draws.margins().mean(0).cumsum(1)[:, :-1].clip(1e-9, 1 - 1e-9)
         )
@@ -252,7 +260,7 @@ class OrdinalPosterior(Displayed, Reproducible):
                 return self._draws.finite_population(rho)
             return self._draws.super_population(rho)
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         trial, settings, summary = self._trial, self._settings, self.summary()
         names = ", ".join(str(covariate.name) for covariate in trial.covariates)
         cutpoints = "shared by the arms" if self._effect is not None else "for each arm"
@@ -264,4 +272,4 @@ class OrdinalPosterior(Displayed, Reproducible):
             + f". {len(self._draws.cutpoints):,} draws, seed {self.seed}.",
         ]
         table = interval_table(reading.as_shown(summary), settings["level"])
-        return Display(reading.verdict(trial, summary), facts, table, self.notes)
+        return Description(reading.verdict(trial, summary), facts, table, self.notes)

@@ -3,14 +3,12 @@
 import numpy as np
 import scipy
 
-from ..data.bins import equal_frequency_bins
-from ..data.columns import Variable
 from ..data.trial import Trial
 from .fast import Posterior
 from .latent import Model, covariate_columns
 from .reading import count_outcomes
 
-MOST_GROUPS, PEOPLE_IN_GROUP = 8, 15
+MAX_GROUPS, PEOPLE_IN_GROUP = 8, 15
 
 
 def sharing_p_value(trial: Trial, n_categories: int, link: str) -> float:
@@ -26,8 +24,8 @@ def sharing_p_value(trial: Trial, n_categories: int, link: str) -> float:
     expected = np.diff(below, prepend=0, append=1) * observed.sum(axis=1, keepdims=True)
 
     outcome = trial.outcome.values[rows]
-    n_groups = int(np.clip(len(outcome) // PEOPLE_IN_GROUP, 3, MOST_GROUPS))
-    group = equal_frequency_bins(Variable("", outcome), n_groups)
+    n_groups = int(np.clip(len(outcome) // PEOPLE_IN_GROUP, 3, MAX_GROUPS))
+    group = trial.outcome.among(rows).bins(n_groups)
     pooling = np.zeros((n_categories, group.max() + 1))
     pooling[outcome.astype(np.intp), group] = 1
     observed, expected = observed @ pooling, np.maximum(expected @ pooling, 1e-9)

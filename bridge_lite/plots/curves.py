@@ -1,17 +1,12 @@
 """The fitted outcome against each mediator, by arm."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Floats
-from .theme import COLOURS, as_typed, panels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from .theme import COLOURS, Axes, as_typed, panels
 
 # The share of a panel's height that the mediator's histograms take.
 HISTOGRAM_HEIGHT = 0.18

@@ -1,9 +1,7 @@
 """Figures of a model's fit."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +9,10 @@ import scipy
 
 from ..core.arrays import Floats, Ints
 from .curves import histogram_edges
-from .theme import COLOURS, as_typed, panels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from .theme import COLOURS, Axes, as_typed, panels
 
 ARMS = ("control", "treated")
-MOST_DOTS = 2000
+MAX_DOTS = 2000
 # A surface is drawn within this share of the axes' length from somebody's values.
 NEAR = 0.12
 
@@ -31,7 +26,7 @@ def plot_residuals(
             panel.axhline(0, color=COLOURS["guide"], linewidth=1)
             for code, label in enumerate(ARMS):
                 rows = pd.DataFrame({"x": values, "y": residual})[arm == code]
-                dots = rows.iloc[:: 1 + len(rows) // MOST_DOTS] if points else rows.iloc[:0]
+                dots = rows.iloc[:: 1 + len(rows) // MAX_DOTS] if points else rows.iloc[:0]
                 panel.scatter(dots["x"], dots["y"], s=5, lw=0, alpha=0.3, color=COLOURS[label])
                 means = rows.groupby(np.ceil(8 * rows["x"].rank(pct=True))).mean()
                 panel.plot(means["x"], means["y"], "o-", ms=4, color=COLOURS[label], label=label)
@@ -80,7 +75,7 @@ def plot_surfaces(
     with panels(ax, 2, height=3.1, sharex=True, sharey=True) as axes:
         for panel, (title, (people, _)), surface in zip(axes, arms.items(), surfaces, strict=True):
             filled = panel.contourf(x, y, surface, levels=levels, cmap="viridis")
-            dots = people[:: 1 + len(people) // MOST_DOTS]
+            dots = people[:: 1 + len(people) // MAX_DOTS]
             panel.scatter(dots[:, 0], dots[:, 1], s=2, lw=0, color="white")
             panel.set(title=as_typed(title, 24), xlabel=as_typed(labels[0]))
         axes[0].set_ylabel(as_typed(labels[1]))

@@ -1,14 +1,8 @@
 """Boxes and arrows."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING
 
-from .theme import COLOURS, as_typed, panels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from .theme import COLOURS, Axes, as_typed, panels
 
 
 def diagram(

@@ -1,16 +1,11 @@
 """Figures of effects: their intervals, and the resamples behind them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from .theme import COLOURS, as_typed, effect_colour, label_rows, panels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from .theme import COLOURS, Axes, as_typed, effect_colour, label_rows, panels
 
 PLAIN_NAMES = {
     "IDE": "direct (IDE)",

@@ -1,25 +1,23 @@
-"""Draws a causal graph."""
-
-from __future__ import annotations
+"""Draws a causal graph, and how far it can be trusted."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..core.arrays import Floats
+from ..core.messages import LimitError
 from . import layout
-from .theme import COLOURS, as_typed, panels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from .theme import COLOURS, Axes, as_typed, label_rows, panels, shaded_table
 
 MAX_DRAWN = 60
 FONT_SIZE, LABEL_WIDTH = 11, 16
 PADDING = np.array([8.0, 6.0])
 MARGIN = 8.0
 HEAD_LENGTH, HEAD_WIDTH, CIRCLE_RADIUS = 9.0, 3.6, 3.2
+MIN_P = 1e-6
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def plot_graph(
     from matplotlib.patches import FancyBboxPatch
 
     if not 0 < len(nodes) <= MAX_DRAWN:
-        raise ValueError(f"A figure holds 1 to {MAX_DRAWN} variables, but there are {len(nodes)}.")
+        raise LimitError(f"A figure holds 1 to {MAX_DRAWN} variables, but there are {len(nodes)}.")
     labels = [as_typed(node, LABEL_WIDTH) for node in nodes]
     half_sizes = np.array([_text_size(label) for label in labels]) / 2 + PADDING
     ends = [(nodes.index(edge.start), nodes.index(edge.end)) for edge in edges]
@@ -133,3 +131,26 @@ def _draw_edge(axes: Axes, edge: Edge, line: Floats) -> None:
         line = line[::-1]
     style = "--" if edge.hidden else ":" if edge.doubtful else "-"
     axes.plot(*line.T, color=colour, linewidth=1.5, linestyle=style, solid_capstyle="butt")
+
+
+def plot_p_values(p_values: pd.Series, alpha: float, ax: Axes | None) -> Axes:
+    """Draw a dot for each claim's p-value, and a cross where it is rejected."""
+    with panels(ax, 1, height=1.0 + 0.32 * max(len(p_values), 1)) as (axes,):
+        axes.axvline(alpha, color=COLOURS["guide"], linewidth=1, linestyle="--")
+        for row, p in enumerate(p_values):
+            marker, colour = ("X", COLOURS["problem"]) if p < alpha else ("o", COLOURS["edge"])
+            axes.plot(max(p, MIN_P), row, marker, color=colour, markersize=8)
+        label_rows(axes, [as_typed(claim, 44) for claim in p_values.index])
+        axes.set(xscale="log", xlim=(MIN_P / 2, 2), xlabel="adjusted p-value")
+        axes.set_xticks([MIN_P, 1e-3, alpha, 1], ["≤ 10⁻⁶", "0.001", f"{alpha:g}", "1"])
+        axes.minorticks_off()
+    return axes
+
+
+def plot_strengths(strengths: pd.DataFrame, axis_label: str, ax: Axes | None) -> Axes:
+    """Draw a shaded table, with a row for each edge and a column for each setting."""
+    with panels(ax, 1, height=1.2 + 0.34 * max(len(strengths), 1)) as (axes,):
+        settings = [str(setting).replace(", ", "\n") for setting in strengths.columns]
+        shaded_table(axes, strengths.to_numpy(float), [*map(as_typed, strengths.index)], settings)
+        axes.set(xlabel=axis_label, title="% of resamples with the link")
+    return axes

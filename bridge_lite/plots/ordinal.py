@@ -1,19 +1,14 @@
 """Figures of an ordinal outcome, and of whom a treatment helps."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .theme import COLOURS, as_typed, label_rows, panels
+from .theme import COLOURS, Axes, as_typed, label_rows, panels
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-MOST_NAMED = 12
+MAX_NAMED = 12
 TITLES = {"gamma": "γ: net benefit", "tau": "τ: not harmed", "eta": "η: helped"}
 
 
@@ -65,7 +60,7 @@ def plot_joint(table: pd.DataFrame, ax: Axes | None) -> Axes:
     depth = 0.75 * (shares / shares.max())[..., None] ** 0.7
     with panels(ax, 1, height=4.2, width=5.2) as (axes,):
         axes.imshow(1 - depth * (1 - hues), interpolation="nearest")
-        for (row, column), share in np.ndenumerate(shares if size <= MOST_NAMED else shares[:0]):
+        for (row, column), share in np.ndenumerate(shares if size <= MAX_NAMED else shares[:0]):
             if share >= 0.005:
                 axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", size=9)
         _label_columns(axes, table.columns)
@@ -93,12 +88,12 @@ def plot_slopes(
 
 def _label_columns(axes: Axes, categories: pd.Index) -> None:
     longest = max(len(word) for category in categories for word in [*str(category).split(), ""])
-    if longest * min(len(categories), MOST_NAMED) > 60:
+    if longest * min(len(categories), MAX_NAMED) > 60:
         axes.set_xticks(*_ticks(categories, 30), rotation=25, ha="right", size=9)
     else:
         axes.set_xticks(*_ticks(categories))
 
 
 def _ticks(categories: pd.Index, width: int = 12) -> tuple[range, list[str]]:
-    places = range(0, len(categories), 1 + (len(categories) - 1) // MOST_NAMED)
+    places = range(0, len(categories), 1 + (len(categories) - 1) // MAX_NAMED)
     return places, [as_typed(categories[place], width) for place in places]

@@ -1,15 +1,8 @@
 """The figure of a power study."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
-from .theme import as_typed, panels, shaded_table
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from .theme import Axes, as_typed, panels, shaded_table
 
 
 def plot_power(power: pd.DataFrame, effect: str, ax: Axes | None) -> Axes:

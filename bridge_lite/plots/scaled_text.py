@@ -4,7 +4,7 @@ from typing import Any
 
 from matplotlib.text import Text
 
-MOST_ENLARGED = 1.1
+MAX_ENLARGED = 1.1
 
 
 class ScaledText(Text):
@@ -18,5 +18,5 @@ class ScaledText(Text):
     def draw(self, renderer: Any) -> None:
         (left, _), (right, _) = self.get_transform().transform([(0, 0), (1, 0)])
         scale = (right - left) / renderer.points_to_pixels(1)
-        self.set_fontsize(self._natural_size * min(scale, MOST_ENLARGED))
+        self.set_fontsize(self._natural_size * min(scale, MAX_ENLARGED))
         super().draw(renderer)

@@ -1,19 +1,12 @@
 """Figures of how the effects move when an assumption does."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from .effects import PLAIN_NAMES
-from .theme import COLOURS, as_typed, panels
+from .theme import COLOURS, Axes, as_typed, panels
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-MOST_YARDSTICKS = 2
+MAX_YARDSTICKS = 2
 _LINES = {"IDE": "--", "JIIE": "-"}
 
 
@@ -30,7 +23,7 @@ def plot_by_strength(
             axes.plot(rows["estimate"], line, color=colour, label=PLAIN_NAMES[effect])
         if np.isfinite(tipping_point):
             axes.plot(tipping_point, 0, "X", color=COLOURS["problem"], ms=9, label="tipping point")
-        strongest = yardsticks.loc[yardsticks.abs().nlargest(MOST_YARDSTICKS).index]
+        strongest = yardsticks.loc[yardsticks.abs().nlargest(MAX_YARDSTICKS).index]
         for rank, (name, strength) in enumerate(strongest.items()):
             axes.axvline(strength, color=COLOURS["edge"], linewidth=1, linestyle=":")
             axes.annotate(

@@ -1,7 +1,5 @@
 """The look of every figure. matplotlib loads when the first one is drawn."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.messages import ArgumentError
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
+else:
+    Axes = Any
 
 #: The colour of each thing, the same in every figure. The hues are Okabe and Ito's, with Tol's
 #: wine, and stay distinct under colour blindness.
@@ -89,7 +90,7 @@ def panels(
     if ax is not None:
         axes = list(np.ravel(ax))
         if len(axes) != count:
-            raise ValueError(f"This figure has {count} panels, but ax holds {len(axes)} axes.")
+            raise ArgumentError(f"This figure has {count} panels, but ax holds {len(axes)} axes.")
     else:
         n_rows = -(-count // columns)
         # Made outside rc_context, which would undo a notebook's switch to showing figures.

@@ -1,11 +1,11 @@
 """The command's options and help, and how to say a function's message in their terms."""
 
 import argparse
-import ast
-import re
 import shlex
 from importlib.metadata import version
-from typing import NoReturn
+from typing import Any, NoReturn
+
+from ..core.messages import ArgumentError, DataError, InputError
 
 EXAMPLES = """\
 examples:
@@ -25,7 +25,13 @@ examples:
 
 Put quotation marks around a name or a value with spaces in it.
 """
-FLAGS = "control|treated|best_to_worst|sheet|decimal|encoding|cluster|missing|not_missing"
+# Where the advice for a command line is more than a change of spelling.
+ADVICE = {
+    (DataError, "scales"): "Give its answers with --scale COLUMN LOWEST ... HIGHEST.",
+    (ArgumentError, "rho"): "Pass one number, or the two ends of a range.",
+    (DataError, "post_treatment"): "Leave out --post-treatment, and list both under --mediators.",
+}
+HINTS = {"best_to_worst": " A scale of numbers can be given as a range, such as 7..1."}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -117,23 +123,17 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def in_flags(message: str) -> str:
-    """Reword advice such as ``pass control=`` for someone at a command line."""
+def in_flags(error: Exception) -> str:
+    """Word an error for someone at a command line."""
+    if not isinstance(error, InputError):
+        return str(error)
+    if advice := ADVICE.get((type(error), error.about)):
+        return f"{error.problem} {advice}"
+    return error.worded(_as_flag) + HINTS.get(error.about, "")
 
-    def declared(found: re.Match[str]) -> str:
-        ((column, values),) = ast.literal_eval(found[2]).items()
-        pairs = (shlex.quote(f"{column}={value}") for value in values)
-        return f"--{found[1].replace('_', '-')} {' '.join(pairs)}"
 
-    message = re.sub(r"\b((?:not_)?missing)=(\{.+?\]\})(?=\.( |$))", declared, message)
-    message = re.sub(r"scales= in read_table\..*", "--scale COLUMN LOWEST ... HIGHEST.", message)
-    message = re.sub(
-        rf"(?<![\w'\"-])({FLAGS})=(\S?)",
-        lambda f: f"--{f[1].replace('_', '-')}{' ' * (f[2] not in '.,')}{f[2]}",
-        message,
-    )
-    message = re.sub(r": a number, a pair .*beta\(2, 2\)", "", message)
-    if re.search("--best-to-worst (must|does not) list", message):
-        message += " A scale of numbers can be given as a range, such as 7..1."
-    instead = "Leave out --post-treatment, and list both under --mediators."
-    return re.sub(r"Use mediate\(.*", instead, message)
+def _as_flag(argument: str, value: Any) -> str:
+    words = [] if value is None else [repr(value)]
+    if isinstance(value, dict):
+        words = [shlex.quote(f"{column}={v}") for column, values in value.items() for v in values]
+    return " ".join([f"--{argument.replace('_', '-')}", *words])

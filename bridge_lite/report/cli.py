@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         _report(given)
     except (ValueError, OSError, RuntimeError) as error:
-        print(f"bridge-lite: {in_flags(str(error))}", file=sys.stderr)
+        print(f"bridge-lite: {in_flags(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("bridge-lite: Stopped. Nothing was written.", file=sys.stderr)

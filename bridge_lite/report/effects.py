@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.display import interval_format
+from ..core.results import interval_format
 from .passages import sign
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.words import joined
+from ..core.messages import joined
 from ..graphs.comparison import Comparison
 from ..graphs.dag import DAG
 from ..graphs.identification import identifies_split

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.words import joined
+from ..core.messages import joined
 from ..gam.confounding import ConfoundingSensitivity
 from ..gam.measurement import MeasurementSensitivity
 from ..gam.result import MediationResult

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..core.display import interval_format, with_interval
+from ..core.results import interval_format, with_interval
 from ..core.rho import Rho
 from ..edpm.result import CHAINS, MediationPosterior
 from .effects import Effects

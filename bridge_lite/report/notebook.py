@@ -13,6 +13,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from traitlets.config import Config
 
+from ..core.messages import DataError
 from .request import Request
 
 TEMPLATE = Path(__file__).with_name("template.ipynb")
@@ -83,7 +84,7 @@ def run(request: Request) -> Any:
         except papermill.PapermillExecutionError as error:
             if error.ename == "KeyboardInterrupt":
                 raise KeyboardInterrupt from None
-            raise ValueError(f"The analysis stopped. {error.evalue or error.ename}") from None
+            raise DataError(f"The analysis stopped. {error.evalue or error.ename}") from None
     if any(cell.get("execution_count", 1) is None for cell in notebook.cells):
         raise KeyboardInterrupt  # papermill stops quietly at Ctrl-C
     strip_records(notebook)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..core.display import with_interval
+from ..core.results import with_interval
 from ..core.rho import Rho
 from ..ordinal.bounds import OrdinalBounds
 from ..ordinal.reading import as_shown

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.words import joined
+from ..core.messages import joined
 
 LIBRARIES = ["bridge-lite", "numpy", "scipy", "pandas"]
 YOURS = "[For you to add: {}.]"

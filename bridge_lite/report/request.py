@@ -10,12 +10,13 @@ from typing import Any
 
 import pandas as pd
 
+from ..core.messages import ArgumentError
 from ..data import datasets
+from ..data.categories import MAX_CATEGORIES
 from ..data.columns import key_of
 from ..data.files.reading import read_table
 from ..data.files.recoding import recoded
-from ..data.ordered import MAX_CATEGORIES
-from ..data.roles import check_column
+from ..data.settings import check_column
 from .trying import try_analysis
 
 EXAMPLE: dict[str, Any] = {
@@ -74,22 +75,24 @@ def check_request(given: Namespace, page: Path) -> Request:
 
 def _check_flags(given: Namespace, kind: str) -> None:
     if bool(given.file) == given.example:
-        raise ValueError("Name one file, straight after 'report', or pass --example with none.")
+        raise ArgumentError("Name one file, straight after 'report', or pass --example with none.")
     if not (given.treatment and given.outcome):
-        raise ValueError("Name the columns of the arm and the outcome: --treatment and --outcome.")
+        raise ArgumentError(
+            "Name the columns of the arm and the outcome: --treatment and --outcome."
+        )
     if kind == "natural" and not given.mediators:
-        raise ValueError("--post-treatment needs a mediator too. Name it with --mediators.")
+        raise ArgumentError("--post-treatment needs a mediator too. Name it with --mediators.")
     if kind == "mediation" and not given.mediators:
-        raise ValueError(
+        raise ArgumentError(
             "Say what to report on: --mediators for how the treatment works, or --best-to-worst "
             "for whom it helps."
         )
     of_files = ["missing", "scale", "sheet", "decimal", "encoding"] * given.example
     for flags, when in (NOT_FOR[kind], (of_files, "with --example")):
         if unused := [flag.replace("_", "-") for flag in flags if getattr(given, flag)]:
-            raise ValueError(f"--{unused[0]} cannot be used {when}. Leave one of them out.")
+            raise ArgumentError(f"--{unused[0]} cannot be used {when}. Leave one of them out.")
     if given.seed < 0:
-        raise ValueError(f"--seed must be 0 or more, but is {given.seed}.")
+        raise ArgumentError(f"--seed must be 0 or more, but is {given.seed}.")
 
 
 def _read(given: Namespace) -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -120,7 +123,7 @@ def _roles(given: Namespace, data: pd.DataFrame, kind: str) -> dict[str, Any]:
     if kind == "natural":
         roles["mediator"], *others = roles.pop("mediators")
         if others:
-            raise ValueError(
+            raise ArgumentError(
                 "--post-treatment takes one mediator. For several, leave it out, and list the "
                 "confounder among --mediators."
             )
@@ -175,7 +178,7 @@ def _reliability(words: list[str], data: pd.DataFrame) -> Any:
     except ValueError:
         numbers = {}
     if len(numbers) != len(words) or (None in numbers and len(numbers) > 1):
-        raise ValueError("--reliability takes one number, or COLUMN=NUMBER for each mediator.")
+        raise ArgumentError("--reliability takes one number, or COLUMN=NUMBER for each mediator.")
     return numbers.get(None, numbers or SUPPOSED_RELIABILITY)
 
 
@@ -183,7 +186,7 @@ def _graph_text(given: str) -> str:
     if os.path.isfile(given):
         return Path(given).read_text(encoding="utf-8-sig")
     if "->" not in given and "<-" not in given:
-        raise ValueError(f"--dag {given!r} is neither a file nor arrows, as in 'arm -> mood'.")
+        raise ArgumentError(f"--dag {given!r} is neither a file nor arrows, as in 'arm -> mood'.")
     return given
 
 

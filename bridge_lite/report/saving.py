@@ -14,6 +14,8 @@ from typing import Any
 
 import nbformat
 
+from ..core.messages import ArgumentError
+
 MARK = "bridge-lite"
 
 
@@ -22,12 +24,12 @@ def targets(output: str, inputs: list[str]) -> tuple[Path, Path]:
     page = Path(output).expanduser()
     for given in inputs:
         if any(_same_file(given, path) for path in (page, page.parent / f"{page.stem}.ipynb")):
-            raise ValueError(f"The report would overwrite {given}. Choose another --output.")
+            raise ArgumentError(f"The report would overwrite {given}. Choose another --output.")
     if page.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"--output names a page, so it must end in .html, but is {output!r}.")
+        raise ArgumentError(f"--output names a page, so it must end in .html, but is {output!r}.")
     folder = page.parent.resolve()
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise ValueError(f"The folder {page.parent} does not exist, or cannot be written to.")
+        raise ArgumentError(f"The folder {page.parent} does not exist, or cannot be written to.")
     page = folder / page.name
     check_untouched(page, page.with_suffix(".ipynb"))
     return page, page.with_suffix(".ipynb")
@@ -36,7 +38,7 @@ def targets(output: str, inputs: list[str]) -> tuple[Path, Path]:
 def check_untouched(page: Path, notebook: Path) -> None:
     for path, is_ours in ((notebook, _is_our_notebook), (page, _is_our_page)):
         if os.path.lexists(path) and not (path.is_file() and is_ours(path.read_bytes())):
-            raise ValueError(
+            raise ArgumentError(
                 f"{path.name} has been edited, or was not written by this command, so it is left "
                 "as it is. Choose another --output, or move it."
             )

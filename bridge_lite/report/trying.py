@@ -5,31 +5,37 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.checks import check_level
-from ..core.resampling import fewest_resamples
+from ..core.checks import check_share
+from ..core.intervals import fewest_resamples
+from ..core.messages import ArgumentError
 from ..core.rho import Rho
 from ..data.gate import check_trial
+from ..data.settings import Settings
 from ..edpm.model import Model
 from ..edpm.suitability import check_model
 from ..gam.measurement import check_reliability
 from ..gam.mediation import mediate
 from ..graphs.dag import DAG, known
-from ..ordinal.posterior import FEWEST_DRAWS, ordinal_posterior
+from ..ordinal.posterior import MIN_DRAWS, ordinal_posterior
 
 RESAMPLES = 2000
 
 
 def try_analysis(kind: str, data: pd.DataFrame, parameters: Mapping[str, Any]) -> None:
     roles, level = dict(parameters["roles"]), parameters["level"]
-    check_level(level)
+    check_share("level", level, 0.95)
     if kind == "ordinal":
-        ordinal_posterior(data, **roles, rho=parameters["rho"], n_draws=FEWEST_DRAWS, rng=0)
+        ordinal_posterior(data, **roles, rho=parameters["rho"], n_draws=MIN_DRAWS, rng=0)
     elif kind == "natural":
         Rho.of(parameters["rho"])
-        check_model(Model(check_trial(data, mediators=[roles.pop("mediator")], **roles)))
+        check_model(
+            Model(check_trial(data, Settings.of({"mediators": [roles.pop("mediator")]} | roles)))
+        )
     else:
         if fewest_resamples(level) > RESAMPLES:
-            raise ValueError(f"A report's {RESAMPLES:,} resamples allow a --level of up to 0.995.")
+            raise ArgumentError(
+                f"A report's {RESAMPLES:,} resamples allow a --level of up to 0.995."
+            )
         mediate(data, **roles, level=0.5, n_resamples=fewest_resamples(0.5), rng=0)
         check_reliability(parameters["reliability"], roles["mediators"])
         if "dag" in parameters:
@@ -40,11 +46,11 @@ def _check_graph(dag: DAG, data: pd.DataFrame, roles: Mapping[str, Any]) -> None
     try:
         known([node for node in dag.nodes if node not in dag.latent], list(data))
     except ValueError as error:
-        raise ValueError(
+        raise ArgumentError(
             f"In --dag, {error} Mark one that was not measured, as in 'U [latent]', and put a name "
             "with spaces in double quotes."
         ) from None
     measured = {*dag.nodes} - dag.latent
     for name in [roles["treatment"], *roles["mediators"], roles["outcome"]]:
         if name not in measured:
-            raise ValueError(f"The analysis uses {name!r}, but --dag lacks it. Add its arrows.")
+            raise ArgumentError(f"The analysis uses {name!r}, but --dag lacks it. Add its arrows.")

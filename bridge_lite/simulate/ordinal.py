@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..core.checks import RandomSource, resolve_seed
+from ..core.messages import ArgumentError
 from ..core.rho import Rho
-from ..core.seeding import RandomSource, resolve_seed
 from ..ordinal.copula import estimands
 from ..ordinal.sharp import ESTIMANDS
 from .structural import check_size
@@ -68,7 +69,7 @@ def ordinal(
     check_size(n)
     rho, cuts, seed = Rho.number(rho), np.asarray(cutpoints, dtype=float), resolve_seed(rng)
     if not (cuts.ndim == 1 and cuts.size and (np.diff(cuts) > 0).all() and spread > 0):
-        raise ValueError(
+        raise ArgumentError(
             f"cutpoints must rise and spread be positive, not {cutpoints!r} and {spread!r}."
         )
     generator = np.random.default_rng(seed)

@@ -12,8 +12,9 @@ import scipy
 from numpy.random import Generator
 
 from ..core.arrays import Floats, Mask
+from ..core.checks import RandomSource
+from ..core.messages import ArgumentError
 from ..core.rho import Rho
-from ..core.seeding import RandomSource
 from .scenarios import coin, normal
 from .structural import SimulatedTrial, StructuralModel
 
@@ -49,7 +50,7 @@ def _leaves(risk: pd.Series, share: float, rng: Generator) -> Mask:
 
 def _check_dropout(dropout: float) -> None:
     if not 0 <= dropout < 1:
-        raise ValueError(f"dropout is a share, from 0 to under 1, but is {dropout!r}.")
+        raise ArgumentError(f"dropout is a share, from 0 to under 1, but is {dropout!r}.")
 
 
 def _moved_v(Z: Floats, C1: Floats, U: Floats, rng: Generator, rho: float) -> Floats:

@@ -6,24 +6,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
-from ..core.checks import check_share
-from ..core.display import Display, Displayed
-from ..core.seeding import RandomSource, resolve_seed
-from ..data.roles import as_list, listing
+from ..core.checks import RandomSource, as_list, check_share, resolve_seed
+from ..core.messages import ArgumentError, listing
+from ..core.results import Description, Result
 from ..gam.mediation import mediate
 from ..plots.power import plot_power
+from ..plots.theme import Axes
 from .structural import SimulatedTrial, StructuralModel, check_size
 from .study import Method, Study, as_model, run_study
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # Enough to tell whether an interval excludes zero, on average over many trials.
 QUICK_RESAMPLES = 400
@@ -70,23 +67,25 @@ def power(
     """
     sizes, multipliers = as_list(sizes), as_list(multipliers)
     if not (sizes and multipliers and all(isinstance(m, Real) for m in multipliers)):
-        raise ValueError(
+        raise ArgumentError(
             f"sizes and multipliers must be numbers, not {sizes!r} and {multipliers!r}."
         )
     for n in sizes:
         check_size(n)
     if not callable(model) and multipliers != [1]:
-        raise ValueError(
+        raise ArgumentError(
             "A finished model has no multiplier. To vary the effect, pass a function that takes "
             "multiplier= and returns a model, such as bl.simulate.baseline."
         )
     if not (analysis is None or callable(analysis)):
-        raise ValueError(f"analysis must be one function, but is {analysis!r}.")
+        raise ArgumentError(f"analysis must be one function, but is {analysis!r}.")
     seed, studies = resolve_seed(rng), {}
     for multiplier in sorted({*multipliers}):
         world = as_model(model(multiplier=multiplier) if callable(model) else model)
         if effect not in world.truth.index:
-            raise ValueError(f"effect must be one of {listing(world.truth.index)}, not {effect!r}.")
+            raise ArgumentError(
+                f"effect must be one of {listing(world.truth.index)}, not {effect!r}."
+            )
         method = analysis or partial(mediate, **world.roles, n_resamples=QUICK_RESAMPLES)
         for n in sorted({*sizes}):
             own = np.random.default_rng([seed, n])
@@ -98,7 +97,7 @@ def power(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Power(Displayed):
+class Power(Result):
     """What :func:`power` found. Print it, or end a notebook cell with it, to read it.
 
     ``seed`` gives the same grid again when passed as ``rng``.
@@ -143,7 +142,7 @@ class Power(Displayed):
         """Draw the power as a heatmap."""
         return plot_power(self.summary()["power"].unstack(), self._effect, ax)
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         summary, needed = self.summary(), self.sample_size()
         grid = summary["power"].unstack()
         table = [["multiplier", "truth", *(f"n = {n:,}" for n in grid), "people for 80% power"]]
@@ -159,7 +158,7 @@ class Power(Displayed):
             f"error of at most {0.5 / summary['replicates'].min() ** 0.5:.1%}. Seed {self.seed}."
         ]
         notes = [note for found in self._studies.values() for note in found._failures()]
-        return Display(f"Power to detect the {self._effect}", facts, table, notes)
+        return Description(f"Power to detect the {self._effect}", facts, table, notes)
 
 
 def _size_for(wanted: float, sizes: Floats, shares: Floats) -> float:

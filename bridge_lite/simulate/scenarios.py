@@ -12,7 +12,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ..core.arrays import Floats, Ints
-from ..core.seeding import RandomSource
+from ..core.checks import RandomSource
+from ..core.messages import ArgumentError
 from ..data import datasets
 from .structural import SimulatedTrial, StructuralModel
 
@@ -280,7 +281,7 @@ def hidden_confounder(
     {'IDE': 0.5, 'JIIE': 0.56}
     """
     if not (isinstance(strength, Real) and -1 < float(strength) < 1):
-        raise ValueError(f"strength is a correlation, between -1 and 1, but is {strength!r}.")
+        raise ArgumentError(f"strength is a correlation, between -1 and 1, but is {strength!r}.")
     return _confounded(strength).sample(n, rng=rng)
 
 

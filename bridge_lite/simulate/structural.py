@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.checks import check_count
+from ..core.checks import RandomSource, as_list, check_count, resolve_seed
 from ..core.effects import NATURAL_EFFECTS, decompose, effect_labels, natural
-from ..core.seeding import RandomSource, resolve_seed
+from ..core.messages import ArgumentError, listing
 from ..data.gate import MAX_ROWS
-from ..data.roles import as_list, listing
 from ..graphs.dag import DAG
 
 TRUTH_BATCHES, TRUTH_BATCH_SIZE = 40, 50_000
@@ -86,13 +85,13 @@ class StructuralModel:
         self._arguments = {name: self._arguments_of(name) for name in self.equations}
         self.post_treatment, self.dropout = post_treatment, dropout
         if post_treatment is not None and len(self.mediators) != 1:
-            raise ValueError(
+            raise ArgumentError(
                 f"With post_treatment= there is one mediator, but {len(self.mediators)} are given."
             )
         roles = [treatment, *self.mediators, outcome, *self.hidden, *as_list(post_treatment)]
         for name in roles:
             if name not in self.equations or roles.count(name) > 1:
-                raise ValueError(
+                raise ArgumentError(
                     f"Each role needs a variable of its own with an equation, but {name!r} is not "
                     f"one. The equations are for {listing(self.equations)}."
                 )
@@ -109,7 +108,7 @@ class StructuralModel:
 
     def _arguments_of(self, name: str) -> list[str]:
         if name in SUPPLIED or not callable(self.equations[name]):
-            raise ValueError(
+            raise ArgumentError(
                 f"Each equation must be a function, under a name other than 'rng' and 'n', "
                 f"but {name!r} is {self.equations[name]!r}."
             )
@@ -117,7 +116,7 @@ class StructuralModel:
         parameters = inspect.signature(self.equations[name]).parameters.values()
         for parameter in parameters:
             if parameter.name not in known and parameter.default is parameter.empty:
-                raise ValueError(
+                raise ArgumentError(
                     f"The equation for {name!r} asks for {parameter.name!r}, which has no "
                     f"equation. It can ask for {listing([*self.equations, 'rng', 'n'], most=20)}."
                 )
@@ -168,7 +167,7 @@ class StructuralModel:
     def _batch_effects(self) -> pd.DataFrame:
         effects = [self._intervene(batch) for batch in range(TRUTH_BATCHES)]
         if not np.isfinite(effects).all():
-            raise ValueError(
+            raise ArgumentError(
                 "The true effects need everyone's values, but the equations give missing or "
                 "infinite ones. To study drop-out, pass dropout= instead."
             )
@@ -221,18 +220,20 @@ class StructuralModel:
             }
             values = np.asarray(self.equations[name](**arguments))
             if values.shape != (n,):
-                raise ValueError(
+                raise ArgumentError(
                     f"The equation for {name!r} must give one value for each participant, "
                     f"but gave shape {values.shape}. Draw noise with size=n."
                 )
             if name == self.outcome and values.dtype.kind not in "biuf":
-                raise ValueError(
+                raise ArgumentError(
                     f"The equation for the outcome {name!r} must give numbers or True/False, but "
                     f"gave {str(values[0])!r}."
                 )
             world[name] = values.astype(int) if values.dtype == bool else values
         if not np.isin(world[self.treatment], (0, 1)).all():
-            raise ValueError(f"The equation for the treatment {self.treatment!r} must give 0 or 1.")
+            raise ArgumentError(
+                f"The equation for the treatment {self.treatment!r} must give 0 or 1."
+            )
         return world
 
 

@@ -5,24 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.checks import check_count
-from ..core.display import Display, Displayed, interval_format
+from ..core.checks import RandomSource, check_count, resolve_seed
 from ..core.effects import PARTS
+from ..core.messages import ArgumentError, listing
+from ..core.results import Description, Result, interval_format
 from ..core.running import progress
-from ..core.seeding import RandomSource, resolve_seed
-from ..data.roles import listing
 from ..edpm.mediation import bayes_mediate
 from ..gam.mediation import mediate
 from ..plots.effects import plot_repeats
+from ..plots.theme import Axes
 from .structural import SimulatedTrial, StructuralModel, check_size
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MAX_REPLICATES = 100_000
 
@@ -99,7 +96,7 @@ def run_study(
     analysis = partial(usual, **model.roles) if analysis is None else analysis
     methods = dict(analysis) if isinstance(analysis, Mapping) else {"": analysis}
     if not methods or not all(map(callable, methods.values())):
-        raise ValueError(f"analysis must be a function, or a dict of them, but is {analysis!r}.")
+        raise ArgumentError(f"analysis must be a function, or a dict of them, but is {analysis!r}.")
     truths, seed = pd.Series(model.truth if truth is None else truth), resolve_seed(rng)
 
     truths.index = _labels(truths.index)
@@ -109,14 +106,14 @@ def run_study(
     answers = [*progress(finished, replicates, "Simulating")]
     runs = pd.concat({name: _runs(name, [a[name] for a in answers], truths) for name in methods})
     if truth is not None and (unknown := truths.index.difference(runs.index.unique(1))).size:
-        raise ValueError(f"truth= has {listing(unknown)}, which no analysis gives.")
+        raise ArgumentError(f"truth= has {listing(unknown)}, which no analysis gives.")
     return Study(runs.rename_axis(["analysis", "effect", "replicate"]), n, seed)
 
 
 def as_model(model: Any) -> StructuralModel:
     model = model.model if isinstance(model, SimulatedTrial) else model
     if not isinstance(model, StructuralModel):
-        raise ValueError(
+        raise ArgumentError(
             "A study needs a StructuralModel or a simulated trial, such as bl.simulate.baseline(), "
             f"but was given a {type(model).__name__}."
         )
@@ -142,7 +139,9 @@ def _replicate(
 def _checked(table: pd.DataFrame) -> pd.DataFrame:
     table = table[PARTS].astype(float).set_axis(_labels(table.index))
     if table.index.has_duplicates or (table["low"] > table["high"]).any():
-        raise ValueError("Each row needs a label of its own, and a low that is not above its high.")
+        raise ArgumentError(
+            "Each row needs a label of its own, and a low that is not above its high."
+        )
     return table
 
 
@@ -156,7 +155,7 @@ def _runs(name: str, answers: list[pd.DataFrame | str], truths: pd.Series) -> pd
     tables = {i: answer for i, answer in enumerate(answers) if not isinstance(answer, str)}
     labels = dict.fromkeys(label for table in tables.values() for label in table.index)
     if not (effects := [label for label in truths.index if label in labels or not tables]):
-        raise ValueError(
+        raise ArgumentError(
             f"The analysis {f'{name!r} ' if name else ''}gives {listing(labels)}, but the truth is "
             f"known for {listing(truths.index)}. Use those labels, or pass truth=."
         )
@@ -176,7 +175,7 @@ def _runs(name: str, answers: list[pd.DataFrame | str], truths: pd.Series) -> pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study(Displayed):
+class Study(Result):
     """What :func:`study` found. Print it, or end a notebook cell with it, to read it.
 
     ``n`` is the size of each trial, and ``seed`` gives the same study again when passed as ``rng``.
@@ -241,7 +240,7 @@ class Study(Displayed):
         effects = list(self._runs.index.unique("effect"))
         effect = effect or next((e for e in effects if e in ("JIIE", "NIE")), effects[0])
         if effect not in effects:
-            raise ValueError(f"effect must be one of {listing(effects)}, but is {effect!r}.")
+            raise ArgumentError(f"effect must be one of {listing(effects)}, but is {effect!r}.")
         runs = self._runs.xs(effect, level="effect")
         return plot_repeats(
             {name: runs.xs(name).head(100) for name in runs.index.unique(0)}, effect, ax
@@ -250,7 +249,7 @@ class Study(Displayed):
     def _check_any_worked(self) -> None:
         for name, failures in self._runs["failure"].groupby("analysis", sort=False):
             if (failures != "").all():
-                raise ValueError(
+                raise ArgumentError(
                     f"The analysis {f'{name!r} ' if name else ''}failed in every replicate of "
                     f"{self.n:,} people. The first failure was {failures.iloc[0]}"
                 )
@@ -258,7 +257,7 @@ class Study(Displayed):
     def _unnamed(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.droplevel(0) if list(table.index.unique(0)) == [""] else table
 
-    def _display(self) -> Display:
+    def describe(self) -> Description:
         summary, style = self.summary(), interval_format(self._runs)
         table = [["effect", "truth", "bias", "RMSE", "width", "coverage", "power"]] + [
             [
@@ -274,7 +273,7 @@ class Study(Displayed):
         ]
         title = f"{summary['replicates'].max():,} simulated trials of {self.n:,} people"
         facts = [f"Brackets hold Monte Carlo standard errors. Seed {self.seed}."]
-        return Display(title, facts, table, self._failures())
+        return Description(title, facts, table, self._failures())
 
     def _failures(self) -> list[str]:
         failed = self._runs.query("failure != ''").reset_index()

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from bridge_lite.core.resampling import bca_interval, bootstrap_weights, jackknife_weights
+from bridge_lite.core.intervals import bca_interval
+from bridge_lite.core.row_weights import bootstrap_weights, jackknife_weights
 
 
 def weighted_variance(weights, x):

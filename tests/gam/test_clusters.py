@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from bridge_lite.core.resampling import Resampler
+from bridge_lite.core.row_weights import Resampler
 
 
 @pytest.fixture

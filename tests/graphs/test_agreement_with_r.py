@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import bridge_lite as bl
-from bridge_lite.data.columns import Variable
+from bridge_lite.data.variables import Variable
 from bridge_lite.graphs.binned import BinnedData
 
 R = json.loads(Path(__file__).with_name("r_values.json").read_text(encoding="utf-8"))

@@ -13,8 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from patsy import dmatrix
 
-from bridge_lite.data.bins import equal_frequency_bins
-from bridge_lite.data.columns import Variable
+from bridge_lite.data.variables import Variable
 from bridge_lite.graphs import causal_learn
 from bridge_lite.graphs.binned import BinnedData
 from bridge_lite.graphs.climbing import climb
@@ -90,9 +89,7 @@ def slow_scorer(variables, constraints, weights, bins):
         if not bins:
             forms = [range(1 + constraints.one_way[p, child]) for p in parents]
             return max(regression(child, parents, curved) for curved in itertools.product(*forms))
-        frame = pd.DataFrame(
-            {v: equal_frequency_bins(variables[v], bins) for v in (*parents, child)}
-        )
+        frame = pd.DataFrame({v: variables[v].bins(bins) for v in (*parents, child)})
         n_parameters = frame[list(parents)].nunique().prod() * (frame[child].nunique() - 1)
         frame = frame.iloc[rows].assign(one=1)
         cell, family = (
@@ -206,4 +203,4 @@ def test_shared_runs_of_pc_equal_causal_learns_on_each_resample(unconstrained):
     ],
 )
 def test_ties_give_fewer_bins_but_never_one(values, sizes):
-    assert np.bincount(equal_frequency_bins(Variable("x", 1.0 * values), 5)).tolist() == sizes
+    assert np.bincount(Variable("x", 1.0 * values).bins(5)).tolist() == sizes

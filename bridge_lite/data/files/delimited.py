@@ -6,6 +6,7 @@ import itertools
 from collections import Counter
 from pathlib import Path
 
+from ...core.messages import DataError
 from .limits import check_cells
 
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -23,13 +24,13 @@ def read_delimited(file: Path, encoding: str | None) -> tuple[list[list[str]], s
     # Almost any bytes are valid in Windows-1252, and almost none in UTF-8 by chance.
     decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or "\0" in (text := str(decoded).lstrip("\ufeff")):
-        raise ValueError(
+        raise DataError(
             f"It is not a workbook, an SPSS or Stata file, or text in "
             f"{encoding or 'a usual encoding'}. Save it as CSV in UTF-8, or name its encoding with "
             f"encoding=."
         )
     if text.lstrip().startswith(NOT_TABLES) or "SPSS PORT FILE" in text[:300]:
-        raise ValueError("It is a web page, a document or another format. Save it as CSV.")
+        raise DataError("It is a web page, a document or another format. Save it as CSV.")
     sample = [*itertools.islice(_lines(text), SAMPLE_LINES)]
     rows: list[list[str]] = []
     line = 0
@@ -43,7 +44,7 @@ def read_delimited(file: Path, encoding: str | None) -> tuple[list[list[str]], s
             rows.append([cell.strip() for cell in row])
             line = reader.line_num
     except csv.Error as error:
-        raise ValueError(
+        raise DataError(
             f"A quotation mark on or after line {line + 1:,} is out of place ({error}). Remove it, "
             "or save the file again from a spreadsheet."
         ) from None

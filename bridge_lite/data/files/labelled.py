@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...core.messages import DataError
 from ..columns import NO_ANSWER, key_of
 from .limits import check_cells
 
@@ -21,7 +22,7 @@ def read_labelled(file: Path, kind: str, encoding: str | None) -> pd.DataFrame:
         check_cells((about.number_rows or 0) * len(about.column_names))
         data, about = read(str(file), encoding=encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise ValueError(
+        raise DataError(
             f"It is damaged, or in another encoding ({error}). Save it again, or name the encoding "
             "with encoding=."
         ) from None

@@ -7,13 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from ...core.messages import DataError
 from .limits import check_cells
 from .numbers import is_number
 from .rows import SAMPLE_ROWS, Columns, Row, filled
 
 Numbered = Sequence[tuple[int, Row]]
 
-LONGEST_FOOTER = 40
+MAX_FOOTER = 40
 # How Qualtrics marks the responses that a survey's author gave while trying it out.
 PREVIEWS = {"Status": "Survey Preview", "DistributionChannel": "preview"}
 
@@ -22,7 +23,7 @@ def find_table(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
     """Return the participants' cells under their names, and notes on what was set aside."""
     numbered = [(number, row) for number, row in enumerate(rows, 1) if filled(row)]
     if len(numbered) < 2:
-        raise ValueError("It needs a row of column names and rows of data, but it has no data.")
+        raise DataError("It needs a row of column names and rows of data, but it has no data.")
     columns = Columns([row for _, row in numbered])
     place = _header_place(numbered[:SAMPLE_ROWS], columns)
     header, body = numbered[place][1], numbered[place + 1 :]
@@ -34,7 +35,7 @@ def find_table(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
     kinds = _sorted_out(header, body[start:stop], columns)
     kept = kinds.pop("", [])
     if not kept:
-        raise ValueError("It has column names, but no rows of data under them.")
+        raise DataError("It has column names, but no rows of data under them.")
     _check_short_rows(header, kept)
     set_aside = {
         "above the column names": numbered[:place],
@@ -48,7 +49,7 @@ def find_table(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
 
 def _footer_place(body: Numbered, start: int, columns: Columns) -> int:
     stop = len(body)
-    for i in range(max(start + 1, stop - LONGEST_FOOTER), stop):
+    for i in range(max(start + 1, stop - MAX_FOOTER), stop):
         row, after_blank = body[i][1], body[i][0] > body[i - 1][0] + 1
         is_aside = filled(row) == 1 and not any(columns.is_participant(r) for _, r in body[i:])
         opens_footer = columns.is_summary(row) or (is_aside and not any(columns.fits(row)))
@@ -71,7 +72,7 @@ def _sorted_out(header: Row, body: Numbered, columns: Columns) -> dict[str, list
     for number, row in body:
         if str(row[0]).casefold() in names and words <= {str(c).casefold() for c in row} and words:
             if [str(cell).casefold() for cell in row] != names:
-                raise ValueError(
+                raise DataError(
                     f"Row {number:,} names the columns again, in another order. Put both parts' "
                     "columns in the same order."
                 )
@@ -79,7 +80,7 @@ def _sorted_out(header: Row, body: Numbered, columns: Columns) -> dict[str, list
         elif columns.is_summary(row):
             kinds["as totals"].append((number, row))
         elif columns.is_remark(row):
-            raise ValueError(
+            raise DataError(
                 f"Row {number:,} holds only a heading or a remark, with more rows below. If those "
                 "are participants to analyse, delete the heading. If not, delete them too."
             )
@@ -106,7 +107,7 @@ def _header_place(numbered: Numbered, columns: Columns) -> int:
     if not above:
         # The names may be numbers themselves, such as weeks, beside a few that are words.
         if first == len(rows) or all(columns.fits(rows[first])):
-            raise ValueError("It has no row of column names above the data. Add one.")
+            raise DataError("It has no row of column names above the data. Add one.")
         return first
 
     def merit(i: int) -> tuple[bool, int, int]:
@@ -123,7 +124,7 @@ def _check_short_rows(header: Row, numbered: Numbered) -> None:
     short = [(number, row) for number, row in numbered if filled(header[len(row) :])]
     if short and (short[0] == numbered[-1] or any(row[-1] == "" for _, row in numbered)):
         number, row = short[0]
-        raise ValueError(
+        raise DataError(
             f"Row {number:,} has {len(row)} cells, but there are {len(header)} column names. The "
             "file may be cut short. If it is whole, add a separator for each blank cell."
         )
@@ -136,7 +137,7 @@ def _frame(header: Row, numbered: Numbered) -> pd.DataFrame:
         is_named = all(len(row) == width + 1 for row in rows)
         if not (is_named and [row[0] for row in rows] == [str(i + 1) for i in range(len(rows))]):
             number, row = too_long[0]
-            raise ValueError(
+            raise DataError(
                 f"Row {number:,} has {len(row)} cells, but there are {width} column names. A value "
                 "with the separator in it needs quotation marks, and every column needs a name."
             )
@@ -144,7 +145,7 @@ def _frame(header: Row, numbered: Numbered) -> pd.DataFrame:
     check_cells(len(rows) * width)
     cells = pd.DataFrame([[*row[:width], *[""] * (width - len(row))] for row in rows], dtype=object)
     if width == 1 and any(mark in str(header[0]) for mark in ",;\t"):
-        raise ValueError(
+        raise DataError(
             "Each row is all in one cell. In a spreadsheet, split them with Text to Columns."
         )
     names = [_name(cell) or f"column {j}" for j, cell in enumerate(header, 1)]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...core.messages import DataError
 from ..columns import MISSING_SPELLINGS
 
 _SPACES = " '’\u00a0\u202f\u2009"
@@ -88,7 +89,7 @@ def _decimal_mark(cells: pd.DataFrame, separator: str) -> str:
                 hinted.add("," if "." in either[0] else ".")
     if ticked and not votes:
         name, text = next(iter(ticked.items()))
-        raise ValueError(
+        raise DataError(
             f"Column {name!r} holds {text}, which could be a number or two ticked options. For a "
             "number, pass decimal=','. For options, pass decimal='.'."
         )
@@ -96,7 +97,7 @@ def _decimal_mark(cells: pd.DataFrame, separator: str) -> str:
         return max(".,", key=votes.__getitem__)
     name, text = next(iter(doubtful.items()))
     as_point, as_comma = (float(text.translate(_PLAIN[mark])) for mark in ".,")
-    raise ValueError(
+    raise DataError(
         f"Column {name!r} holds {text}, which could mean {as_point:g} or {as_comma:g}. Say which "
         "mark is the decimal one, with decimal='.' or decimal=','."
     )

@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from ..columns import Declared
-from ..roles import check_option
+from ...core.checks import check_option
+from ...core.messages import ArgumentError, DataError, InputError
+from ..settings import Declared
 from .delimited import read_delimited
 from .labelled import read_labelled
 from .layout import find_table
@@ -68,20 +69,22 @@ def read_table(
     [4.5, nan, 3.25]
     """
     if not isinstance(path, str | os.PathLike):
-        raise ValueError(f"Pass the path of a file, not a {type(path).__name__}.")
+        raise ArgumentError(f"Pass the path of a file, not a {type(path).__name__}.")
     if decimal is not None:
         check_option("decimal", decimal, ".,")
     file = Path(path).expanduser()
     try:
         codecs.lookup(encoding or "utf-8")
     except LookupError:
-        raise ValueError(f"There is no encoding {encoding!r}. Try one such as 'cp1251'.") from None
+        raise ArgumentError(
+            f"There is no encoding {encoding!r}. Try one such as 'cp1251'."
+        ) from None
     try:
         data = _read(file, sheet, decimal, encoding)
     except OSError as error:
-        raise ValueError(f"Cannot read {os.fspath(path)}: {error.strerror or error}.") from None
-    except ValueError as error:
-        raise ValueError(f"Cannot read {file.name}. {error}") from None
+        raise DataError(f"Cannot read {os.fspath(path)}: {error.strerror or error}.") from None
+    except InputError as error:
+        raise error.after(f"Cannot read {file.name}.") from None
     return recoded(data, missing, scales)
 
 
@@ -89,13 +92,13 @@ def _read(
     file: Path, sheet: str | int | None, decimal: str | None, encoding: str | None
 ) -> pd.DataFrame:
     if file.exists() and not file.is_file():
-        raise ValueError("It is a folder or a stream. Name a saved file.")
+        raise DataError("It is a folder or a stream. Name a saved file.")
     check_bytes(file.stat().st_size)
     with file.open("rb") as opened:
         start = opened.read(16)
     kind = next((kind for kind, signs in SIGNATURES.items() if start.startswith(signs)), "text")
     if sheet is not None and kind != "workbook":
-        raise ValueError("It is not a workbook, so it has no sheets. Leave out sheet=.")
+        raise ArgumentError("It is not a workbook, so it has no sheets.", "Leave out {sheet}.")
     if kind in ("sav", "dta"):
         return read_labelled(file, kind, encoding)
     if kind == "workbook":

@@ -5,8 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..columns import Column, Declared, check_declared
-from ..roles import as_list, check_column, listing
+from ...core.checks import as_list
+from ...core.messages import ArgumentError, DataError, listing
+from ..columns import Column
+from ..settings import Declared, check_column, check_declared
 
 
 def recoded(
@@ -34,19 +36,19 @@ def _without_declared(data: pd.DataFrame, missing: Declared) -> pd.DataFrame:
 
 def _with_scales(data: pd.DataFrame, scales: Mapping[Hashable, Sequence[Any]]) -> pd.DataFrame:
     if not isinstance(scales, Mapping):
-        raise ValueError("scales must be a dict, such as {'mood': ['low', 'middling', 'high']}.")
+        raise ArgumentError("scales must be a dict, such as {'mood': ['low', 'middling', 'high']}.")
     for name, given in scales.items():
         check_column(data, name, "key of scales=")
         answers = as_list(given)
         column, first = Column(name, data[name], None, answers), int(len(answers) > 2)
         scores = {column.key(answer): score for score, answer in enumerate(answers, first)}
         if not len(scores) == len(answers) >= 2:
-            raise ValueError(
+            raise ArgumentError(
                 f"The scale of {name!r} must list two or more answers, each once, but is "
                 f"{listing(answers, 20)}."
             )
         if unlisted := [label for key, label in column.labels.items() if key not in scores]:
-            raise ValueError(
+            raise DataError(
                 f"Column {name!r} holds {listing(unlisted)}, which its scale does not list. Add it "
                 f"in its place or, if it means no answer, pass missing={{{name!r}: "
                 f"[{unlisted[0]!r}]}}."

@@ -13,7 +13,7 @@ from .numbers import is_number
 
 Row = Sequence[Any]
 
-SAMPLE_ROWS, MOST_SUMMARIES = 300, 3
+SAMPLE_ROWS, MAX_SUMMARIES = 300, 3
 _SUMMARY = re.compile(r"(\S+ ){0,2}((sub)?total|sum|mean|average|median)s?( \S+){0,2}:?", re.I)
 # These could also be somebody's name or initials.
 _SHORT_SUMMARY = re.compile(r"(m|sd|se|std\.? ?dev\.?|count|n|min|max):?", re.I)
@@ -89,7 +89,7 @@ class Columns:
             return False
         if self._numeric[j]:
             return True
-        if self._fits(j, first) or self._openings[first] > MOST_SUMMARIES:
+        if self._fits(j, first) or self._openings[first] > MAX_SUMMARIES:
             return False
         kinds = zip(self._usual, self._numeric, [*row, *[""] * len(self._seen)], strict=False)
         answers = [c for k, (usual, numeric, c) in enumerate(kinds) if usual > numeric and k != j]
@@ -103,7 +103,7 @@ class Columns:
         j, first = _first(row)
         if j >= len(self._seen) or not isinstance(first, str):
             return isinstance(first, str)
-        if sum(self._usual) == 1 or self._openings[first] > MOST_SUMMARIES:
+        if sum(self._usual) == 1 or self._openings[first] > MAX_SUMMARIES:
             return False
         return self._numeric[j] or first.count(" ") > 1
 

@@ -7,14 +7,14 @@ import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..roles import listing
+from ...core.messages import DataError, LimitError, listing
 from .limits import MAX_BYTES, MAX_CELLS, check_bytes, check_cells
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 # A sheet with fewer rows than this cannot hold a trial, so it is no rival to one that can.
-FEWEST_ROWS = 20
+MIN_ROWS = 20
 
 
 def read_workbook(file: Path, sheet: str | int | None) -> tuple[list[list[Any]], list[str]]:
@@ -31,7 +31,7 @@ def read_workbook(file: Path, sheet: str | int | None) -> tuple[list[list[Any]],
                 [book.get_sheet_by_name(name, load_merged_cells=True) for name in wanted]
             )
     except (CalamineError, zipfile.BadZipFile, KeyError, SyntaxError):
-        raise ValueError(
+        raise DataError(
             "It does not open as a workbook. If it is a zip archive, unzip it. If it has a "
             "password or is damaged, save a copy from your spreadsheet program."
         ) from None
@@ -62,7 +62,7 @@ def _check_reach(file: Path) -> None:
     with file.open("rb") as opened, warnings.catch_warnings(action="ignore"):
         for sheet in openpyxl.load_workbook(opened, read_only=True).worksheets:
             if (sheet.max_row or 0) * (sheet.max_column or 0) > 5 * MAX_CELLS:
-                raise ValueError(
+                raise LimitError(
                     f"The limit is {MAX_CELLS:,} cells, but the sheet {sheet.title!r} spans "
                     f"{sheet.calculate_dimension()}. Delete any stray cell far from the data."
                 )
@@ -74,7 +74,7 @@ def _named(sheet: str | int, names: list[str]) -> str:
             return name
     if isinstance(sheet, int) and 0 <= sheet < len(names):
         return names[sheet]
-    raise ValueError(f"It has no sheet {sheet!r}. Its sheets are {listing(names, 20)}.")
+    raise DataError(f"It has no sheet {sheet!r}. Its sheets are {listing(names, 20)}.")
 
 
 def _with_data(sheets: list[CalamineSheet]) -> CalamineSheet:
@@ -82,7 +82,7 @@ def _with_data(sheets: list[CalamineSheet]) -> CalamineSheet:
 
     def promise(sheet: CalamineSheet) -> tuple[bool, bool]:
         is_table = sheet.width > 1 and sheet.height > 1
-        return is_table, is_table and sheet.height >= FEWEST_ROWS
+        return is_table, is_table and sheet.height >= MIN_ROWS
 
     best = max(map(promise, sheets))
     tops = [sheet.to_python(nrows=1) for sheet in sheets if promise(sheet) == best]
@@ -90,7 +90,7 @@ def _with_data(sheets: list[CalamineSheet]) -> CalamineSheet:
         s for s in sheets if promise(s) == best or (promise(s)[0] and s.to_python(nrows=1) in tops)
     ]
     if len(rivals) > 1 and any(best):
-        raise ValueError(
+        raise DataError(
             f"The sheets {listing(sheet.name for sheet in rivals)} each hold a table. Choose one "
             "with sheet=."
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from .arrays import Floats
+from .messages import Caution
 
 
 def convergence(draws: Floats, names: Sequence[str]) -> pd.DataFrame:
@@ -25,7 +26,8 @@ def unsettled(
     r_hat, ess = table["r_hat"].max(), table["ess"].min()
     if r_hat <= most_r_hat and ess >= fewest_effective:
         return []
-    return [
+    text = (
         f"The chains have not settled: R-hat reaches {r_hat:.2f}, and the effective sample size "
         f"falls to {ess:,.0f}. The intervals are rough. Pass a larger {longer}."
-    ]
+    )
+    return [Caution(text, "convergence", longer)]

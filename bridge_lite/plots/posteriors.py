@@ -1,8 +1,7 @@
-"""Figures of a mixture's posterior, its fit and its overlap."""
+"""Figures of a posterior: its draws, its chains, its fit, and how it moves with rho."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,7 @@ import scipy
 from ..core.arrays import Floats
 from .diagnostics import ARMS
 from .effects import PLAIN_NAMES
-from .theme import COLOURS, as_typed, panels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from .theme import COLOURS, Axes, as_typed, panels
 
 
 def plot_posteriors(draws: pd.DataFrame, axis_label: str, ax: Any) -> list[Axes]:
@@ -82,3 +78,36 @@ def _density(values: pd.Series, grid: Floats, width: float | None = None) -> Flo
     counts = np.histogram(values.dropna(), len(grid), (grid[0] - step / 2, grid[-1] + step / 2))[0]
     spread = (width or 0.2 * values.std()) / step
     return scipy.ndimage.gaussian_filter1d(counts / values.count() / step, spread, mode="constant")
+
+
+def plot_traces(chains: Mapping[str, Floats], ax: Any) -> list[Axes]:
+    """Draw a panel for each quantity, from its [chain, draw] values."""
+    with panels(ax, len(chains), height=2.3) as axes:
+        for panel, (name, draws) in zip(axes, chains.items(), strict=True):
+            panel.plot(draws.T, linewidth=0.6, alpha=0.8)
+            panel.set(xlabel="draw", ylabel=as_typed(name))
+    return axes
+
+
+def plot_against_rho(
+    table: pd.DataFrame,
+    titles: Mapping[str, str],
+    axis_label: str,
+    ax: Any,
+    bounds: pd.DataFrame | None = None,
+) -> list[Axes]:
+    """Draw a panel for each titled estimand from rows (rho, estimand), with any bounds behind."""
+    with panels(ax, len(titles), height=2.9, columns=len(titles), sharey=True) as axes:
+        for panel, (estimand, title) in zip(axes, titles.items(), strict=True):
+            rows, colour = table.xs(estimand, level=1), COLOURS[estimand]
+            if bounds is not None:
+                panel.axhspan(*bounds.loc[estimand], color=COLOURS["bounds"], lw=0)
+            panel.axhline(0, color=COLOURS["guide"], linewidth=1)
+            panel.fill_between(
+                rows.index, rows["low"], rows["high"], color=colour, alpha=0.25, lw=0
+            )
+            panel.plot(rows["estimate"], color=colour)
+            panel.set(title=title, xlabel="assumed ρ")
+            panel.margins(x=0)
+        axes[0].set_ylabel(as_typed(axis_label))
+    return axes

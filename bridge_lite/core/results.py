@@ -1,8 +1,9 @@
-"""One layout for every result, as text and as HTML."""
+"""What a result says of itself, from which come its text, its HTML and its exports."""
 
 import math
 import textwrap
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from . import tables
+from .messages import Note
 
 TEXT_WIDTH = 100
 
@@ -17,16 +19,21 @@ _NUMBER, _WORDS = "text-align:right;white-space:nowrap", "text-align:left"
 
 
 @dataclass(frozen=True)
-class Display:
+class Description:
     """A title, facts about the analysis, a table, and notes on how to read it.
 
-    The table's first row is its header. Labels come first, and last the words that explain them.
+    The facts are worded for a methods section, which picks them by kind. The table's first row is
+    its header. Labels come first, and last the words that explain them.
     """
 
     title: str
-    facts: list[str]
+    facts: Sequence[str]
     table: list[list[str]]
-    notes: list[str]
+    notes: Sequence[str]
+
+    def on(self, *kinds: str) -> str:
+        """Return the facts of these kinds, as running text."""
+        return " ".join(f for f in self.facts if isinstance(f, Note) and f.kind in kinds)
 
     def for_paper(self) -> pd.DataFrame:
         header, *body = self.table
@@ -74,32 +81,33 @@ class Display:
         )
 
 
-class Displayed(ABC):
+class Result(ABC):
     """A result that shows its display when printed, or at the end of a notebook cell."""
 
     @abstractmethod
-    def _display(self) -> Display: ...
+    def describe(self) -> Description:
+        """Return the title, facts, table and notes that the display and the exports show."""
 
     @abstractmethod
     def summary(self) -> pd.DataFrame: ...
 
     def to_markdown(self) -> str:
         """Return the displayed table, rounded for a paper, as Markdown."""
-        return tables.markdown(self._display().for_paper())
+        return tables.markdown(self.describe().for_paper())
 
     def to_latex(self) -> str:
         """Return the displayed table, rounded for a paper, as LaTeX for the booktabs package."""
-        return tables.latex(self._display().for_paper())
+        return tables.latex(self.describe().for_paper())
 
     def to_csv(self) -> str:
         """Return the summary at full precision, as CSV that a spreadsheet can safely open."""
         return tables.csv(self.summary())
 
     def __repr__(self) -> str:
-        return self._display().text()
+        return self.describe().text()
 
     def _repr_html_(self) -> str:
-        return self._display().html()
+        return self.describe().html()
 
 
 def interval_table(summary: pd.DataFrame, level: float) -> list[list[str]]:

@@ -1,34 +1,14 @@
-"""The bootstrap and the jackknife as weights on rows, and the BCa interval."""
+"""The design of a trial as weights on its rows: every method takes its resamples from here."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 import scipy
 
 from .arrays import Floats, Ints, Mask
-from .checks import check_count, check_level
+from .intervals import bca_interval
 
 JACKKNIFE_GROUPS = 100
-RESAMPLES_PER_TAIL = 5
-MAX_RESAMPLES = 100_000
-
-
-def fewest_resamples(level: float) -> int:
-    return math.ceil(round(2 * RESAMPLES_PER_TAIL / (1 - level), 6))
-
-
-def check_interval_settings(level: float, n_resamples: int) -> None:
-    """Refuse a level that is no probability, and too few resamples to place its limits."""
-    check_level(level)
-    check_count("n_resamples", n_resamples, 0, MAX_RESAMPLES)
-    needed = fewest_resamples(level)
-    if n_resamples < needed:
-        raise ValueError(
-            f"A {100 * level:g}% BCa interval needs at least {needed} resamples to find its tails, "
-            f"but n_resamples is {n_resamples}. Pass n_resamples={needed} or more, and "
-            f"{10 * needed} for a result that you will report."
-        )
 
 
 def bootstrap_weights(
@@ -92,6 +72,10 @@ class Resampler:
     def jackknife(self, batch: int, rng: np.random.Generator) -> Iterator[Floats]:
         return map(self._on_rows, jackknife_weights(sum(self._strata), batch, rng))
 
+    def bayesian(self, n_draws: int, rng: np.random.Generator) -> Floats:
+        """Return the Bayesian bootstrap's weights (Rubin 1981), not yet scaled to sum to 1."""
+        return self._on_rows(rng.standard_exponential((sum(self._strata), n_draws)).T)
+
     def widened(self, level: float) -> float:
         """Return the level to ask of the resamples, which understate what few clusters vary by.
 
@@ -126,29 +110,3 @@ class Resampler:
 
     def _on_rows(self, *strata: Floats) -> Floats:
         return strata[0] if self._cluster is None else np.hstack(strata)[:, self._cluster]
-
-
-def bca_interval(
-    estimate: Floats, resampled: Floats, jackknifed: Floats, level: float
-) -> tuple[Floats, Floats, Mask]:
-    r"""Return the bias-corrected and accelerated limits of each column (Efron 1987).
-
-    A limit with normal quantile :math:`z` is the resamples' quantile at
-    :math:`\Phi(z_0 + (z_0 + z) / (1 - a (z_0 + z)))`. The bias :math:`z_0` comes from the share of
-    resamples below the estimate, and the acceleration :math:`a` from the jackknife's skewness.
-    The third array marks the columns where a limit lies beyond the most extreme resample.
-    """
-    one = 1 / len(resampled)
-    below = ((resampled < estimate).mean(axis=0) + (resampled <= estimate).mean(axis=0)) / 2
-    bias = scipy.special.ndtri(np.clip(below, one / 2, 1 - one / 2))
-
-    influence = jackknifed.mean(axis=0) - jackknifed
-    size = np.linalg.norm(influence, axis=0)
-    acceleration = ((influence / np.where(size > 0, size, 1)) ** 3).sum(axis=0) / 6
-
-    z = bias + scipy.special.ndtri([[(1 - level) / 2], [(1 + level) / 2]])
-    tails = scipy.special.ndtr(bias + z / np.maximum(1 - acceleration * z, 1e-9))
-    low, high = np.transpose(
-        [np.quantile(column, at) for column, at in zip(resampled.T, tails.T, strict=True)]
-    )
-    return low, high, (tails[0] < one) | (tails[1] > 1 - one)
