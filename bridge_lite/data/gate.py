@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats, Ints, Mask
+from ..core.arrays import Floats, Mask
 from ..core.checks import check_limit
 from ..core.messages import ArgumentError, DataError, LimitError, listing
 from .categories import as_ordered, choose_arms
+from .clusters import check_clusters, with_clusters
 from .columns import Column
 from .redundancy import Redundancy
 from .settings import Declared, Settings, check_declared, check_roles
-from .trial import ARMS, Trial
+from .trial import Trial
 from .variables import Variable
 
 MIN_ARM_SIZE = 10
-MIN_CLUSTERS, MIN_CLUSTERS_IN_ARM = 8, 4
 MAX_ROWS = 1_000_000
 MAX_VARIABLES = 100
 MAX_LEVELS = 200
@@ -84,9 +84,7 @@ def check_trial(data: pd.DataFrame, settings: Settings, nominal: bool = False) -
         notes=tuple(note for c in columns for note in c.scoring_note()),
     )
     _check_complete_rows(trial)
-    if cluster:
-        trial = _with_clusters(trial, _cluster_labels(column(cluster[0], rows)))
-    return _without_redundancy(trial)
+    return _without_redundancy(check_clusters(trial, data, rows, settings))
 
 
 def check_subgroup(trial: Trial, rows: Mask) -> Trial:
@@ -102,7 +100,7 @@ def check_subgroup(trial: Trial, rows: Mask) -> Trial:
     )
     _check_complete_rows(part)
     if trial.cluster is not None:
-        part = _with_clusters(part, trial.cluster[rows])
+        part = with_clusters(part, trial.cluster[rows])
     return _without_redundancy(part)
 
 
@@ -156,30 +154,6 @@ def _subgroups(column: Column) -> Variable:
             f"{{by}} takes up to {MAX_SUBGROUPS} subgroups. Make groups first, as with pandas.cut.",
         )
     return variable
-
-
-def _cluster_labels(column: Column) -> Floats:
-    values = column.as_levels().values
-    if n_missing := int(np.isnan(values).sum()):
-        raise DataError(
-            f"Every row needs its cluster, but {column.name!r} is missing in {n_missing:,}. "
-            "Give someone who belongs to no group a label of their own."
-        )
-    return values
-
-
-def _with_clusters(trial: Trial, values: Floats | Ints) -> Trial:
-    complete = trial.is_complete
-    in_arm = [len(np.unique(values[complete & (trial.arm == arm)])) for arm in (0, 1)]
-    in_all = len(np.unique(values[complete]))
-    if in_all < MIN_CLUSTERS or min(in_arm) < MIN_CLUSTERS_IN_ARM:
-        raise DataError(
-            f"Resampling needs at least {MIN_CLUSTERS} clusters, and {MIN_CLUSTERS_IN_ARM} in each "
-            f"arm, but there are {in_all}, with {min(in_arm)} in the "
-            f"{ARMS[np.argmin(in_arm)]} arm. If each holds both arms, pass it as a covariate."
-        )
-    # Numbered as they appear, so that their labels make no difference.
-    return replace(trial, cluster=pd.factorize(values)[0])
 
 
 def _check_varies(variable: Variable, values: Floats, where: str) -> None:

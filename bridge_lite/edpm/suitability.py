@@ -46,7 +46,7 @@ def check_model(model: Model) -> None:
 def _too_discrete(model: Model, variable: Variable, most_tied: float) -> str:
     seen = ~np.isnan(variable.values)
     if variable.kind <= Kind.RATING:
-        return f"{variable.name!r} has only {len({*variable.seen})} values, and needs {Kind.RATING + 1}"
+        return f"{variable.name!r} has only {len({*variable.seen})} values, not {Kind.RATING + 1}"
     for arm in (0, 1):
         own = variable.values[seen & (model.trial.arm == arm)]
         values, counts = np.unique(own, return_counts=True)
