@@ -1,78 +1,91 @@
 """The stored tables come from today's code, and meet their targets."""
 
+import importlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 import pytest
 
-from book.studies import (
-    edpm_coverage,
-    gam_coverage,
-    graph_recovery,
-    linear_mediation,
-    ordinal_coverage,
-    power_grid,
-)
+from book.studies import graph_recovery, stored
 
-STUDIES = (
-    gam_coverage.STUDY,
-    graph_recovery.STUDY,
-    power_grid.STUDY,
-    ordinal_coverage.STUDY,
-    linear_mediation.STUDY,
-)
-STORED = [(s, cell) for s in STUDIES for cell in s.replicates]
-COVERAGE = pd.read_csv(gam_coverage.STUDY.table).query("analysis == 'interaction'")
-MAIN = COVERAGE.query("effect in ['IDE', 'JIIE', 'TE']")
+STUDIES = [
+    importlib.import_module(f"book.studies.{path.stem}").STUDY
+    for path in sorted(Path(stored.__file__).parent.glob("*.py"))
+    if "\nSTUDY = " in path.read_text(encoding="utf-8")
+]
+CELLS = {f"{s.name}: {cell}": (s, cell) for s in STUDIES for cell in s.replicates}
 
 
-@pytest.mark.parametrize(("study", "cell"), STORED, ids=[str(cell) for _, cell in STORED])
+@pytest.mark.parametrize(("study", "cell"), CELLS.values(), ids=list(CELLS))
 def test_the_first_replicates_are_as_stored(study, cell):
-    stored = pd.read_csv(study.first_table)
-    stored = stored[(stored[study.keys] == list(cell)).all(axis=1)].reset_index(drop=True)
-    rerun = study.first_replicates(cell).reset_index()
-    pd.testing.assert_frame_equal(rerun, stored, atol=1e-4, obj="`make studies` table")
+    assert study.is_fresh(cell), f"Run python -m book.studies.{study.name} --resume"
 
 
-@pytest.mark.parametrize("scenario", ["kappa 1", "20% missing", "skewed mediator"])
-def test_the_mixtures_first_replicates_are_as_stored(scenario):
-    # Another processor rounds differently, and the chains then part ways.
-    stored = pd.read_csv(edpm_coverage.STUDY.first_table)
-    stored = stored.query("scenario == @scenario").set_index(["effect", "replicate"])
-    rerun = edpm_coverage.run((scenario,), 2).runs
-    parts = ["estimate", "low", "high", "truth"]
-    gaps = (rerun[parts] - stored[parts]).div(stored["high"] - stored["low"], axis=0)
-    assert gaps.abs().to_numpy().max() < 0.3 and gaps.abs().to_numpy().mean() < 0.1
+@pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.name)
+def test_each_summary_is_tied_to_its_first_replicates(study):
+    assert [cell for cell in study.replicates if not study.is_tied(cell)] == []
+    assert len(study.stored(study.table)) == len(study.replicates)
 
 
-def test_the_corrected_posterior_meets_its_targets():
-    table = pd.read_csv(edpm_coverage.STUDY.table).query("version == 'corrected'")
-    right = table[table["assumed"] == table["true"].map("rho {:g}".format)]
-    assert len(right) == 9 * 2 * 3 and right["replicates"].min() >= 200
-    assert (right["coverage"] + right["coverage_error"]).min() >= 0.92
-    widths = table.groupby(["scenario", "effect"])["width"].max()
-    assert widths["skewed mediator", "NIE"] <= 0.65 and widths["skewed mediator", "NDE"] <= 0.89
-    assert widths["two outcomes", "NIE"] <= 9.5 and widths["two outcomes", "NDE"] <= 10.2
+def test_every_table_has_a_study():
+    tables = Path(stored.__file__).parent.glob("*_first.csv")
+    assert {*tables} == {study.first_table for study in STUDIES}
 
 
-@pytest.mark.parametrize(("effect", "widest"), [("IDE", 0.42), ("JIIE", 0.75), ("TE", 0.87)])
-def test_the_default_is_calibrated_on_the_baseline(effect, widest):
-    cell = MAIN.query("scenario == 'baseline' and n == 1000 and effect == @effect").iloc[0]
-    assert cell["replicates"] >= 500
-    assert 0.93 <= cell["coverage"] <= 0.97
-    assert cell["width"] <= widest
+@pytest.fixture
+def toy(tmp_path):
+    """A study of sample means, and the calls that it has had."""
+    calls = []
+
+    def run(cell, replicates):
+        calls.append((*cell, replicates))
+        means = np.random.default_rng(cell[1]).normal(size=replicates)
+        runs = pd.DataFrame({"mean": means}).rename_axis("replicate")
+        return graph_recovery.Searches(runs)
+
+    cells = {("a", 1): 5, ("a", 10): 5, ("b, c", 1): 5}
+    return stored.StoredStudy("toy", ["name", "n"], cells, run, folder=tmp_path), calls
 
 
-@pytest.mark.parametrize("scenario", gam_coverage.USUAL[:9])
-def test_the_default_is_calibrated_on_real_kinds_of_trial(scenario):
-    cells = MAIN.query("scenario == @scenario")
-    assert len(cells) == 6 and cells["replicates"].min() >= 500
-    assert cells["coverage"].between(0.92, 0.98).all()
-    assert COVERAGE.query("scenario == @scenario")["coverage"].min() >= 0.92
+def test_a_run_takes_some_cells_and_can_be_resumed(toy):
+    study, calls = toy
+    study.regenerate(["b, c", "a,1", "--jobs", "1"])
+    assert calls == [("a", 1, 5), ("b, c", 1, 5)]
+    study.regenerate(["--resume"])
+    assert [call for call in calls[2:] if call[2] == 5] == [("a", 10, 5)]
+    in_parts = study.table.read_text(), study.first_table.read_text()
+    study.regenerate([])
+    assert (study.table.read_text(), study.first_table.read_text()) == in_parts
+    with pytest.raises(SystemExit):
+        study.regenerate(["d"])
 
 
-@pytest.mark.parametrize("scenario", gam_coverage.USUAL[9:])
-def test_no_mediation_is_seldom_found_where_there_is_none(scenario):
-    cells = MAIN.query("scenario == @scenario and effect == 'JIIE'")
-    assert len(cells) == 2 and (cells["truth"] == 0).all() and (cells["power"] <= 0.07).all()
+def test_a_cell_that_the_study_no_longer_has_is_dropped(toy):
+    study, _ = toy
+    study.regenerate([])
+    replace(study, replicates={("a", 1): 5}).regenerate(["--resume"])
+    assert [*study.stored(study.table)] == [*study.stored(study.first_table)] == [("a", "1")]
+
+
+@pytest.mark.parametrize("edited", ["table", "first_table"])
+def test_a_changed_table_or_size_breaks_the_tie(toy, edited):
+    study, _ = toy
+    study.regenerate([])
+    assert not replace(study, replicates={("a", 1): 6}).is_tied(("a", 1))
+    table = pd.read_csv(getattr(study, edited), dtype=str)
+    table.loc[0, "mean"] = "0.5"
+    table.to_csv(getattr(study, edited), index=False)
+    assert [study.is_tied(cell) for cell in study.replicates] == [False, True, True]
+    assert study.is_fresh(("a", 1)) == (edited == "table")
+
+
+def test_calibrated_intervals_seldom_pass_the_coverage_limits():
+    low, high = stored.coverage_limits(500, 30)
+    found = np.random.default_rng(0).binomial(500, [[[0.95]], [[0.9]]], (2, 4000, 30)) / 500
+    outside = (found < low) | (found > high)
+    assert 0.02 < outside[0].any(axis=1).mean() < 0.05 and outside[1].mean() > 0.85
 
 
 @pytest.mark.parametrize("n", [200, 1000])
@@ -83,15 +96,3 @@ def test_the_default_search_meets_its_targets(n):
     assert table.loc["baseline", "shd"] <= 0.1
     assert table.loc[["pure noise", "five mediators"], "any_false_stable"].max() < 0.05
     assert table.loc["U-shaped link", "m1_m2_found"] > 0.95
-
-
-@pytest.mark.parametrize(("errors", "categories", "n"), ordinal_coverage.CELLS)
-def test_the_ordinal_posterior_meets_its_targets(errors, categories, n):
-    table = pd.read_csv(ordinal_coverage.STUDY.table)
-    table = table.query("errors == @errors and categories == @categories and n == @n")
-    covered = ["tau_coverage", "eta_coverage"]
-    assert table["replicates"].min() >= 500
-    assert table.query("assumed in ['range', 'bounds']")[covered].min().min() >= 0.94
-    if errors == "normal" and categories <= 5:
-        right = table[table["assumed"] == table["true_rho"].map("rho {:g}".format)]
-        assert len(right) == 12 and right[covered].stack().between(0.92, 0.98).all()

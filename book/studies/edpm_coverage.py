@@ -117,6 +117,22 @@ def run(cell: tuple[str], replicates: int) -> Intervals:
     )
 
 
+def agree(rerun: pd.DataFrame, stored: pd.DataFrame) -> bool:
+    """Allow for Monte Carlo error: on another processor the chains part ways.
+
+    The first half of the rows is uncorrected, and each half is judged alone.
+    """
+    width = stored["high"] - stored["low"]
+    gaps = (rerun - stored).div(width, axis=0).abs().drop(columns="truth")
+    growth = np.log((rerun["high"] - rerun["low"]) / width)
+    return bool(
+        np.allclose(rerun["truth"], stored["truth"], atol=1e-4)
+        and gaps.to_numpy().max() < 0.3
+        and gaps.to_numpy().reshape(2, -1).mean(axis=1).max() < 0.1
+        and abs(growth.to_numpy().reshape(2, -1).mean(axis=1)).max() < 0.15
+    )
+
+
 STUDY = StoredStudy(
     "edpm_coverage",
     ["scenario"],
@@ -124,6 +140,7 @@ STUDY = StoredStudy(
     {(name,): REPLICATES for name in SCENARIOS} | {("weight loss",): 600},
     run,
     shown=("kappa 1",),
+    agree=agree,
 )
 
 if __name__ == "__main__":

@@ -1,0 +1,31 @@
+"""The stored coverage of ``mediate`` meets its targets."""
+
+import pandas as pd
+import pytest
+
+from book.studies import gam_coverage
+
+COVERAGE = pd.read_csv(gam_coverage.STUDY.table).query("analysis == 'interaction'")
+MAIN = COVERAGE.query("effect in ['IDE', 'JIIE', 'TE']")
+
+
+@pytest.mark.parametrize(("effect", "widest"), [("IDE", 0.42), ("JIIE", 0.75), ("TE", 0.87)])
+def test_the_default_is_calibrated_on_the_baseline(effect, widest):
+    cell = MAIN.query("scenario == 'baseline' and n == 1000 and effect == @effect").iloc[0]
+    assert cell["replicates"] >= 500
+    assert 0.93 <= cell["coverage"] <= 0.97
+    assert cell["width"] <= widest
+
+
+@pytest.mark.parametrize("scenario", gam_coverage.USUAL[:9])
+def test_the_default_is_calibrated_on_real_kinds_of_trial(scenario):
+    cells = MAIN.query("scenario == @scenario")
+    assert len(cells) == 6 and cells["replicates"].min() >= 500
+    assert cells["coverage"].between(0.92, 0.98).all()
+    assert COVERAGE.query("scenario == @scenario")["coverage"].min() >= 0.92
+
+
+@pytest.mark.parametrize("scenario", gam_coverage.USUAL[9:])
+def test_no_mediation_is_seldom_found_where_there_is_none(scenario):
+    cells = MAIN.query("scenario == @scenario and effect == 'JIIE'")
+    assert len(cells) == 2 and (cells["truth"] == 0).all() and (cells["power"] <= 0.07).all()

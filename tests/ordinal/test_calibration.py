@@ -1,0 +1,18 @@
+"""The stored coverage of the ordinal methods meets its targets."""
+
+import pandas as pd
+import pytest
+
+from book.studies import ordinal_coverage
+
+
+@pytest.mark.parametrize(("errors", "categories", "n"), ordinal_coverage.CELLS)
+def test_the_ordinal_posterior_meets_its_targets(errors, categories, n):
+    table = pd.read_csv(ordinal_coverage.STUDY.table)
+    table = table.query("errors == @errors and categories == @categories and n == @n")
+    covered = ["tau_coverage", "eta_coverage"]
+    assert table["replicates"].min() >= 500
+    assert table.query("assumed in ['range', 'bounds']")[covered].min().min() >= 0.94
+    if errors == "normal" and categories <= 5:
+        right = table[table["assumed"] == table["true_rho"].map("rho {:g}".format)]
+        assert len(right) == 12 and right[covered].stack().between(0.92, 0.98).all()
