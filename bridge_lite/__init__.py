@@ -12,8 +12,7 @@ from .graphs.dag import DAG
 from .graphs.discovery import discover
 from .graphs.result import Discovery
 from .ordinal.bounds import OrdinalBounds, ordinal_bounds
-from .ordinal.posterior import ordinal_posterior
-from .ordinal.result import OrdinalPosterior
+from .ordinal.posterior import OrdinalPosterior, ordinal_posterior
 from .protocol import effects_by_graph
 
 __all__ = [

@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.checks import as_list
-from ..core.messages import ArgumentError, listing
-from ..core.results import Description, Result
+from ..core.checks import as_list, check_option
+from ..core.messages import Note
+from ..core.results import Description
 from ..core.running import one_thread
 from ..data.gate import check_trial
 from ..data.settings import Declared, Settings
-from ..data.trial import Trial
-from ..plots.ordinal import plot_arms, plot_joint, plot_shares
+from ..plots.ordinal import plot_joint, plot_shares
 from ..plots.theme import Axes
-from . import reading
-from .limits import confidence_limits, strata
-from .sharp import ESTIMANDS, attaining_table, payoffs, sharp_bounds
+from .confidence_limits import confidence_limits
+from .design import count_outcomes, strata
+from .result import OrdinalResult, as_shown
+from .sharp_bounds import ESTIMANDS, attaining_table, payoffs, sharp_bounds
 
 
 def ordinal_bounds(
@@ -77,18 +77,17 @@ def ordinal_bounds(
     [0.4322, 0.9231]
     """
     settings = Settings.of(locals())
-    categories = as_list(settings.best_to_worst)
     trial = check_trial(data, settings)
-    stratum = strata(trial.covariates, trial.arm, trial.is_complete)
-    counts, sizes = reading.count_outcomes(trial, len(categories), stratum), np.bincount(stratum)
+    stratum, n_categories = strata(trial), len(as_list(settings.best_to_worst))
+    counts, sizes = count_outcomes(trial, n_categories, stratum), np.bincount(stratum)
     with one_thread():
         limits = confidence_limits(counts, sizes.astype(float), level)
     shares = counts / counts.sum(axis=2, keepdims=True)
-    return OrdinalBounds(trial, tuple(categories), shares, sizes / sizes.sum(), limits, level)
+    return OrdinalBounds(trial, settings, shares, sizes / sizes.sum(), limits)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OrdinalBounds(Result):
+class OrdinalBounds(OrdinalResult):
     """What :func:`ordinal_bounds` found. Print it, or end a notebook cell with it, to read it.
 
     Examples
@@ -101,12 +100,9 @@ class OrdinalBounds(Result):
     {'control': 0.16, 'treated': 0.51}
     """
 
-    _trial: Trial
-    _categories: tuple[Any, ...]
     _shares: Floats  # [stratum, arm, category]
     _weights: Floats
     _limits: Floats
-    _level: float
 
     def summary(self) -> pd.DataFrame:
         """Return rows tau, eta and gamma.
@@ -121,60 +117,44 @@ class OrdinalBounds(Result):
     @property
     def margins(self) -> pd.DataFrame:
         """The share of each arm in each category, adjusted for any covariates."""
-        return reading.by_arm(np.tensordot(self._weights, self._shares, 1), self._categories)
-
-    @property
-    def counts(self) -> pd.DataFrame:
-        """How many rows of each arm were complete, and how many lacked what."""
-        return self._trial.counts().drop("no mediator")
+        return self._by_arm()
 
     def table(self, estimand: str, end: str) -> pd.DataFrame:
         """Return a joint table that fits the data, and attains the ``"low"`` or ``"high"`` bound.
 
         Rows are the category if treated, and columns the category if not.
         """
-        if estimand not in ESTIMANDS or end not in ("low", "high"):
-            raise ArgumentError(
-                f"Pass one of {listing(ESTIMANDS)}, and 'low' or 'high', not {estimand!r} and "
-                f"{end!r}."
-            )
+        check_option("estimand", estimand, ESTIMANDS)
+        check_option("end", end, ["low", "high"])
         payoff = payoffs(len(self._categories))[ESTIMANDS.index(estimand)]
         payoff *= 1 if end == "low" else -1
         tables = [attaining_table(control, treated, payoff) for control, treated in self._shares]
-        return reading.joint(np.tensordot(self._weights, tables, 1), self._categories)
+        return self._joint(np.tensordot(self._weights, tables, 1))
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the net benefit, the helped and the harmed: bounds as bars, and limits as lines."""
-        return plot_shares(reading.as_shown(self.summary()), None, ax)
-
-    def plot_arms(self, ax: Axes | None = None) -> Axes:
-        """Draw the two arms' distributions."""
-        return plot_arms(self.margins, self._trial.outcome.name, ax)
+        return plot_shares(as_shown(self.summary()), None, ax)
 
     def plot_table(self, estimand: str, end: str, ax: Axes | None = None) -> Axes:
         """Draw the joint table that attains a bound."""
         return plot_joint(self.table(estimand, end), ax)
 
+    def _margins(self) -> Floats:
+        return np.tensordot(self._weights, self._shares, 1)
+
     def describe(self) -> Description:
-        summary, trial = self.summary(), self._trial
-        table = [["share", "bounds", f"{100 * self._level:g}% limits", "meaning"]] + [
-            [
-                name,
-                f"{r.bound_low:z.2f} to {r.bound_high:z.2f}",
-                f"{r.low:z.2f} to {r.high:z.2f}",
-                r.meaning,
-            ]
-            for name, r in reading.as_shown(summary).iterrows()
+        limits, span = f"{100 * self._settings.level:g}%", "{:z.2f} to {:z.2f}".format
+        table = [["share", "bounds", f"{limits} limits", "meaning"]] + [
+            [name, span(r.bound_low, r.bound_high), span(r.low, r.high), r.meaning]
+            for name, r in as_shown(self.summary()).iterrows()
         ]
-        facts = reading.facts(trial, self._categories)
-        if trial.covariates:
-            names = ", ".join(str(covariate.name) for covariate in trial.covariates)
-            facts.append(f"Averaged over {len(self._weights)} strata of {names}.")
-        notes = [
-            *reading.notes(trial),
+        within = f" within {len(self._weights)} strata" * (len(self._weights) > 1)
+        method = (
+            f"Sharp bounds (Lu, Ding and Dasgupta 2018) were computed{within}, "
+            f"{self._trial.adjustment}, and given {limits} confidence limits."
+        )
+        advice = (
             "Every value within the bounds fits this sample, and a larger trial would not close "
-            "them. The limits add sampling error, so base any claim on those.",
-        ]
-        if len(self._weights) > 1:
-            notes.append("In thin strata, chance narrows the bounds. The limits allow for that.")
-        return Description(reading.verdict(trial, summary), facts, table, notes)
+            "them. The limits add sampling error, so base any claim on those."
+        ) + " In thin strata, chance narrows the bounds. The limits allow for that." * bool(within)
+        return self._described([Note(method, "bounds")], table, [Note(advice, "bounds")])

@@ -9,8 +9,8 @@ import scipy
 
 from ..core.arrays import Floats
 from ..core.running import progress
-from .fast import Posterior
-from .latent import FAR, Model, padded
+from .cumulative_link import FAR, Model, padded
+from .metropolis import Posterior
 
 THINNING = 10
 # The chains start twice as far from the mode as a posterior draw, so that R-hat can see a crawl.

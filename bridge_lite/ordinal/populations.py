@@ -7,10 +7,9 @@ import numpy as np
 import scipy
 
 from ..core.arrays import Floats
-from ..data.trial import Trial
 from . import copula
+from .cumulative_link import People, link_named, padded
 from .gibbs import truncated_normal
-from .latent import covariate_columns, link_named, padded
 
 CELLS = 60_000
 MIN_NODES, MAX_NODES = 4, 16
@@ -20,7 +19,7 @@ MIN_NODES, MAX_NODES = 4, 16
 class Draws:
     """Cutpoints [draw, arm, cut] and slopes [draw, slope]. Chains lie end to end."""
 
-    trial: Trial
+    people: People
     link: str
     cutpoints: Floats
     slopes: Floats
@@ -39,8 +38,8 @@ class Draws:
         """
         if not self.slopes.size:
             return np.zeros((len(self.slopes), 1)), np.ones((len(self.slopes), 1))
-        rows, counts = np.unique(self._covariates, axis=0, return_counts=True)
-        spread = (self._covariates @ self.slopes.mean(axis=0)).std()
+        rows, counts = np.unique(self.people.covariates, axis=0, return_counts=True)
+        spread = (self.people.covariates @ self.slopes.mean(axis=0)).std()
         n_nodes = int(np.clip(np.ceil(2 + 4 * spread), MIN_NODES, MAX_NODES))
         rng, parts = np.random.default_rng([self.seed, 1]), []
         for draws in self._batches(len(rows)):
@@ -76,13 +75,11 @@ class Draws:
 
     def finite_population(self, rho: Floats) -> Floats:
         """Impute each person's other outcome, given the one that was seen, and count."""
-        arm, rng, parts = self.trial.arm, np.random.default_rng([self.seed, 2]), []
-        unseen = ~self.trial.is_complete
+        (arm, known, covariates), unseen = self.people, np.isnan(self.people.outcome)
+        rng, parts = np.random.default_rng([self.seed, 2]), []
         for draws in self._batches(len(arm)):
-            mean, cutpoints = self.slopes[draws] @ self._covariates.T, padded(self.cutpoints[draws])
-            outcome = np.tile(
-                np.nan_to_num(self.trial.outcome.values).astype(np.intp), (len(mean), 1)
-            )
+            mean, cutpoints = self.slopes[draws] @ covariates.T, padded(self.cutpoints[draws])
+            outcome = np.tile(np.nan_to_num(known).astype(np.intp), (len(mean), 1))
             errors = link_named(self.link).quantile(rng.random((len(mean), unseen.sum())))
             passed = cutpoints[:, arm[unseen], 1:-1] < (mean[:, unseen] + errors)[..., None]
             outcome[:, unseen] = passed.sum(axis=2)
@@ -102,10 +99,6 @@ class Draws:
                 by_rho.append(np.column_stack([1 - harmed, helped, helped - harmed]))
             parts.append(by_rho)
         return np.concatenate(parts, axis=1).round(12)
-
-    @cached_property
-    def _covariates(self) -> Floats:
-        return covariate_columns(self.trial.covariates, len(self.trial.arm))[0]
 
     @property
     def _cells(self) -> int:

@@ -7,9 +7,9 @@ import pandas as pd
 from ..core.results import with_interval
 from ..core.rho import Rho
 from ..ordinal.bounds import OrdinalBounds
-from ..ordinal.reading import as_shown
-from ..ordinal.result import OrdinalPosterior
-from .passages import YOURS, Passage, adjustment, checklist, contrast, sign, software
+from ..ordinal.posterior import OrdinalPosterior
+from ..ordinal.result import as_shown
+from .passages import YOURS, Passage, checklist, sign, software
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,15 @@ class Wording:
             )
         return Passage(
             [
-                f"This report compares {contrast(self.post)}, on {self._scale()}. Nobody is seen "
-                "in both arms, so a trial alone only bounds how many are helped. A model narrows "
-                "that, by assuming rho: how alike a person's two outcomes would be.",
+                f"This report compares {self.post.contrast}. {self.post.describe().on('outcome')} "
+                "Nobody is seen in both arms, so a trial alone only bounds how many are helped. A "
+                "model narrows that, by assuming rho: how alike a person's two outcomes would be.",
                 verdict,
                 (
                     "Net benefit.",
                     f"The share helped less the share harmed is {net} under the model, for "
-                    f"{self._rho}. With no model it is {limits}. Both allow for sampling error, "
-                    f"at the {self._level} level.",
+                    f"{Rho.of(self.post.settings['rho'])}. With no model it is {limits}. Both "
+                    f"allow for sampling error, at the {self._level} level.",
                 ),
                 (
                     "Helped and harmed.",
@@ -61,76 +61,48 @@ class Wording:
 
     def side_by_side(self) -> Passage:
         """A table of the bounds beside the posterior."""
-        bounds = self.bounds.summary()
-        names = {
-            "gamma": "γ, net benefit",
-            "eta": "η, helped",
-            "tau": "τ, not harmed (1 less the harmed)",
+        bounds, post = as_shown(self.bounds.summary()), as_shown(self.post.summary())
+        span = "{:z.2f} to {:z.2f}".format
+        columns = {
+            "share": ["γ, net benefit", "η, helped", "1 − τ, harmed"],
+            "sharp bounds": map(span, bounds["bound_low"], bounds["bound_high"]),
+            f"their {self._level} limits": map(span, bounds["low"], bounds["high"]),
+            f"posterior ({self._level} interval)": [
+                with_interval(row, "z.2f") for row in post.itertuples()
+            ],
         }
-        rows = [
-            [
-                name,
-                "{bound_low:z.2f} to {bound_high:z.2f}".format(**bounds.loc[label]),
-                "{low:z.2f} to {high:z.2f}".format(**bounds.loc[label]),
-                with_interval(self.post.summary().loc[label], "z.2f"),
-            ]
-            for label, name in names.items()
-        ]
-        level = self._level
-        columns = [
-            "share",
-            "sharp bounds",
-            f"their {level} limits",
-            f"posterior ({level} interval)",
-        ]
-        return Passage([], pd.DataFrame(rows, columns=columns))
+        note = (
+            "The sharp bounds ignore sampling error. Their limits and the posterior allow for it."
+        )
+        return Passage([note], pd.DataFrame(columns))
 
     def methods(self) -> Passage:
         """A methods paragraph to edit."""
+        post = self.post.describe()
         sentences = [
-            f"We compared {contrast(self.post)}, on {self._scale()}.",
+            f"We compared {self.post.contrast}. {post.on('outcome')}",
             YOURS.format("when it was measured, and whether this was preregistered"),
-            "We estimated the shares of people who would be no worse off (τ) and better off (η) if "
-            "treated, and the net benefit γ = τ + η − 1.",
-            *(self._bounds(), self._model(), software(self.post.seed)),
+            "We estimated the shares of people who would be helped (η) and harmed (1 − τ) if "
+            "treated, and their difference, the net benefit γ.",
+            self.bounds.describe().on("bounds"),
+            post.on("model", "rho", "intervals"),
+            software(self.post.seed),
         ]
         return Passage([" ".join(sentences)])
 
     def checklist(self) -> Passage:
         """What a reader of the paper needs, filled in."""
-        order = ", ".join(map(str, self.post.settings["best_to_worst"]))
-        return checklist(
-            {
-                "Who was analysed": " ".join(self.post._trial.describe_rows()),
-                "Categories, best first": order,
-                "Bounds": self._bounds(),
-                "Model": self._model(),
-                "Cautions and assumptions": " ".join(self.post.notes),
-                "Software": software(self.post.seed),
-            }
-        )
-
-    @property
-    def _rho(self) -> Rho:
-        return Rho.of(self.post.settings["rho"])
+        post = self.post.describe()
+        items = {
+            "Who was analysed": post.on("participants"),
+            "Categories, best first": ", ".join(map(str, self.post.settings["best_to_worst"])),
+            "Bounds": self.bounds.describe().on("bounds"),
+            "Model": post.on("model", "rho", "intervals"),
+            "Cautions and assumptions": " ".join(post.notes),
+            "Software": software(self.post.seed),
+        }
+        return checklist(items)
 
     @property
     def _level(self) -> str:
         return f"{100 * self.post.settings['level']:g}%"
-
-    def _scale(self) -> str:
-        best, *_, worst = self.post.settings["best_to_worst"]
-        return f"{self.post.settings['outcome']}, from {best} (best) to {worst} (worst)"
-
-    def _bounds(self) -> str:
-        return (
-            f"We computed sharp bounds (Lu, Ding and Dasgupta 2018), {adjustment(self.bounds)}, "
-            f"and their {self._level} confidence limits."
-        )
-
-    def _model(self) -> str:
-        return (
-            "We fitted a Bayesian ordered probit model with cutpoints for each arm (after Dey, "
-            f"Sarkar and Dasgupta 2026), {adjustment(self.post)}. A Gaussian copula joined each "
-            f"person's two latent scores, and the intervals are for {self._rho}."
-        )

@@ -10,7 +10,7 @@ from ..core.checks import RandomSource, resolve_seed
 from ..core.messages import ArgumentError
 from ..core.rho import Rho
 from ..ordinal.copula import estimands
-from ..ordinal.sharp import ESTIMANDS
+from ..ordinal.sharp_bounds import ESTIMANDS
 from .structural import check_size
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.special import ndtr
 
 import bridge_lite as bl
-from bridge_lite.ordinal.sharp import attaining_table, payoffs, sharp_bounds
+from bridge_lite.ordinal.sharp_bounds import attaining_table, payoffs, sharp_bounds
 
 BOUNDS = ["bound_low", "bound_high"]
 

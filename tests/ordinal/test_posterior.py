@@ -10,7 +10,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import bridge_lite as bl
 from bridge_lite.ordinal import copula
-from bridge_lite.ordinal.sharp import payoffs, sharp_bounds
+from bridge_lite.ordinal.sharp_bounds import payoffs, sharp_bounds
 
 PARTS = ["estimate", "low", "high"]
 ROLES = dict(treatment="T", outcome="Y", best_to_worst=range(5), rng=1)
@@ -137,7 +137,7 @@ def test_the_right_rho_gives_the_truth_despite_missing_outcomes(with_covariates,
 
 def test_the_grid_of_covariate_values_stands_for_every_row(with_covariates):
     draws = bl.ordinal_posterior(**with_covariates(3000)[0], n_draws=400, rng=1)._draws
-    edges = draws.cutpoints[0, :, None] - (draws._covariates @ draws.slopes[0])[:, None]
+    edges = draws.cutpoints[0, :, None] - (draws.people.covariates @ draws.slopes[0])[:, None]
     row_by_row = copula.estimands(*edges, np.array([0.5]))[0].mean(axis=0)
     assert np.allclose(draws.super_population(np.array([[0.5]]))[0, 0], row_by_row, atol=0.006)
 
@@ -219,7 +219,7 @@ def test_the_prior_invents_no_effect_between_unequal_arms():
 
 
 def test_shared_cutpoints_need_arms_that_overlap():
-    with pytest.raises(ValueError, match='Pass cutpoints="by_arm"'):
+    with pytest.raises(ValueError, match="Pass cutpoints='by_arm'"):
         bl.ordinal_posterior(two_arms([0] * 50 + [1] * 2, [0] * 50), **ROLES, cutpoints="shared")
 
 

@@ -5,15 +5,13 @@ With shared cutpoints, :math:`c_{wk} = \alpha_k - \beta w`, the prior on them is
 :math:`\beta \sim N(0, 100)`, as in Dey, Sarkar and Dasgupta (2026). The likelihood has no ρ.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from ..core.arrays import Floats, Ints
-from ..data.trial import Trial
-from ..data.variables import Kind, Variable
 
 PRIOR_PEOPLE = 2.0
 EFFECT_PRIOR_SD, COVARIATE_PRIOR_SD = 10.0, 2.5
@@ -37,6 +35,12 @@ class Link(NamedTuple):
         return np.maximum(np.abs(self.cdf(side * high) - self.cdf(side * low)), 1e-300)
 
 
+class People(NamedTuple):
+    arm: Ints
+    outcome: Floats  # NaN if it was not seen
+    covariates: Floats
+
+
 def link_named(name: str) -> Link:
     if name == "probit":
         return Link(
@@ -45,23 +49,6 @@ def link_named(name: str) -> Link:
     return Link(
         scipy.special.expit, scipy.special.logit, lambda z: -2 * np.logaddexp(z / 2, -z / 2)
     )
-
-
-def covariate_columns(covariates: Sequence[Variable], n_rows: int) -> tuple[Floats, list[str]]:
-    """Standardised numbers and centred indicators, with their names."""
-    columns, names = [np.empty((n_rows, 0))], []
-    for covariate in covariates:
-        # A scale's steps need not be equal.
-        if Kind.BINARY < covariate.kind <= Kind.SHORT_SCALE:
-            covariate = covariate.as_nominal()
-        if covariate.levels:
-            columns.append(covariate.indicators())
-            names += [f"{covariate.name} = {level}" for level in covariate.levels]
-        else:
-            columns.append(covariate.values[:, None] / covariate.values.std())
-            names.append(str(covariate.name))
-    stacked = np.hstack(columns)
-    return stacked - stacked.mean(axis=0), names
 
 
 def padded(cutpoints: Floats) -> Floats:
@@ -86,21 +73,14 @@ class Model:
     Shared cutpoints have no prior to hold them, so they span only the categories that were chosen.
     """
 
-    def __init__(self, trial: Trial, n_categories: int, *, shared: bool, link: str) -> None:
+    def __init__(self, people: People, n_categories: int, *, shared: bool, link: str) -> None:
         self.shared, self.link, self._n_listed = shared, link_named(link), n_categories
-        rows = trial.is_complete
-        covariates = covariate_columns(trial.covariates, len(rows))[0][rows]
-        arm, outcome = trial.arm[rows], trial.outcome.values[rows].astype(np.intp)
+        arm, outcome, covariates = (part[~np.isnan(people.outcome)] for part in people)
         self._chosen = np.unique(outcome) if shared else np.arange(n_categories)
         self._treated = arm.mean()
-        columns: list[Floats | Ints] = [
-            0 * arm if shared else arm,
-            np.searchsorted(self._chosen, outcome),
-        ]
-        columns += [arm - self._treated] * shared
-        distinct, self.weights = np.unique(
-            np.column_stack([*columns, covariates]), axis=0, return_counts=True
-        )
+        sets, effect = (0 * arm, [arm - self._treated]) if shared else (arm, [])
+        rows = np.column_stack([sets, np.searchsorted(self._chosen, outcome), *effect, covariates])
+        distinct, self.weights = np.unique(rows, axis=0, return_counts=True)
         self.group: Ints = distinct[:, 0].astype(np.intp)
         self.outcome: Ints = distinct[:, 1].astype(np.intp)
         self.design: Floats = distinct[:, 2:].astype(float)
@@ -113,9 +93,8 @@ class Model:
     def edges(self, cutpoints: Floats, slopes: Floats) -> tuple[Floats, Floats]:
         """Return the limits of each row's latent error, as [..., row]."""
         ends, mean = padded(cutpoints), slopes @ self.design.T
-        return ends[..., self.group, self.outcome] - mean, ends[
-            ..., self.group, self.outcome + 1
-        ] - mean
+        low, high = (ends[..., self.group, self.outcome + step] - mean for step in (0, 1))
+        return low, high
 
     def by_arm(self, cutpoints: Floats, slopes: Floats) -> tuple[Floats, Floats]:
         """Return [..., arm, listed category] cutpoints, and the covariates' slopes."""
@@ -124,3 +103,13 @@ class Model:
         listed = padded(cutpoints)[..., np.searchsorted(self._chosen, np.arange(1, self._n_listed))]
         shift = slopes[..., :1, None] * (np.arange(2) - self._treated)[:, None]
         return np.clip(listed - shift, -FAR, FAR), slopes[..., 1:]
+
+    def goodness_of_fit(self, cutpoints: Floats, slopes: Floats, group: Ints) -> float:
+        """Pearson's test of shared cutpoints, by arm and by each chosen category's ``group``."""
+        below = self.link.cdf(cutpoints - (self.design @ slopes)[:, None])
+        in_arm = self.weights * ((self.design[:, 0] > 0) == np.c_[[False, True]])
+        pooling = np.eye(group.max() + 1)[group]
+        observed = in_arm @ pooling[self.outcome]
+        expected = np.maximum(in_arm @ np.diff(below, prepend=0, append=1) @ pooling, 1e-9)
+        df, statistic = group.max() - 1, ((observed - expected) ** 2 / expected).sum()
+        return float(scipy.special.chdtrc(df, statistic)) if df else np.nan

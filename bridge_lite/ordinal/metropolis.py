@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from ..core.arrays import Floats, Ints
-from .latent import Model
+from .cumulative_link import Model
 
 CELLS = 200_000
 # Slopes are proposed from a t distribution, whose heavier tails keep a chain from sticking.

@@ -6,41 +6,13 @@ estimates' errors and :math:`g` their true gaps below the largest. We simulate t
 tied any gap that could be chance (Andrews and Soares 2010).
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask
-from ..data.variables import Variable
-from .sharp import as_intervals, lower_bounds
+from ..core.arrays import Floats
+from .sharp_bounds import as_intervals, lower_bounds
 
-COVARIATE_BINS = 4
-MIN_IN_STRATUM = 5  # in each arm
 SIMULATIONS, MAX_TIES = 2048, 400
 CHANCE_GAP = 2.0  # standard errors
-
-
-def strata(covariates: Sequence[Variable], arm: Ints, has_outcome: Mask) -> Ints:
-    """Split by each covariate in turn, pooling the parts of a stratum that would be too thin."""
-    stratum = np.zeros(len(arm), dtype=np.intp)
-
-    def is_thin(labels: Ints) -> Mask:
-        counts = [np.bincount(labels, has_outcome & (arm == a)) for a in (0, 1)]
-        return np.asarray(np.minimum(*counts) < MIN_IN_STRATUM)[labels]
-
-    def numbered(parts: Ints) -> Ints:
-        return np.unique(stratum * (parts.max() + 1) + parts, return_inverse=True)[1]
-
-    for covariate in covariates:
-        parts = covariate.bins(COVARIATE_BINS) + 1
-        parts[is_thin(numbered(parts))] = 0
-        # What is pooled and still thin joins its stratum's smallest part.
-        for lonely in np.unique(stratum[is_thin(numbered(parts))]):
-            rows = stratum == lonely
-            names, sizes = np.unique(parts[rows & (parts > 0)], return_counts=True)
-            parts[rows & (parts == names[sizes.argmin()])] = 0
-        stratum = numbered(parts)
-    return stratum
 
 
 def confidence_limits(counts: Floats, sizes: Floats, level: float) -> Floats:
@@ -76,7 +48,7 @@ def confidence_limits(counts: Floats, sizes: Floats, level: float) -> Floats:
 
 
 def _largest(
-    bounds: Sequence[Floats], observed: Floats, smoothed: Floats, noise: Floats
+    bounds: tuple[Floats, ...], observed: Floats, smoothed: Floats, noise: Floats
 ) -> tuple[Floats, Floats]:
     """Return each bound on the observed and on the smoothed margins, and draws of its error."""
     root = np.linalg.cholesky(noise.T @ noise / len(noise) + 1e-12 * np.eye(noise.shape[1]))
