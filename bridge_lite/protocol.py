@@ -1,28 +1,25 @@
 """Where graphs meet effects: the analysis under each graph that the data support."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .core.checks import check_count
+from .core.checks import check_count, require
 from .core.effects import MAIN_EFFECTS, PARTS
-from .core.messages import ArgumentError, DataError, listing
+from .core.messages import DataError, listing
 from .core.results import Description, Result, interval_format, with_interval
 from .core.running import progress
 from .data.gate import check_trial
 from .data.settings import Settings
 from .gam.mediation import mediate
-from .graphs.discovery import MAX_RESAMPLES
 from .graphs.result import Discovery
+from .graphs.search import MAX_RESAMPLES
 from .plots.effects import plot_alternatives
 from .plots.theme import Axes, as_typed
-
-_SHARED = ["treatment", "outcome", "cluster", "control", "treated", "missing", "not_missing", "rng"]
 
 
 def effects_by_graph(
@@ -33,7 +30,7 @@ def effects_by_graph(
     model: str = "interaction",
     n_resamples: int = 2000,
     level: float = 0.95,
-) -> EffectsByGraph:
+) -> "EffectsByGraph":
     """Estimate the effects under each analysis that the resampled graphs call for.
 
     A graph picks the mediators and the covariates, as in ``found.choices()``. The analysis
@@ -62,52 +59,38 @@ def effects_by_graph(
     >>> effects.query("effect == 'JIIE'")["mediators"].tolist()
     [('M1', 'M2'), ('M1',)]
     """
-    if not isinstance(found, Discovery):
-        raise ArgumentError(
-            f"found must be the result of discover, but is a {type(found).__name__}."
-        )
+    require(isinstance(found, Discovery), "found", "be a result of discover", type(found).__name__)
     check_count("most", most, 1, MAX_RESAMPLES)
-    settings = found.settings
     _check_same_data(data, found)
-    options = {key: settings[key] for key in _SHARED}
-    options |= {"model": model, "n_resamples": n_resamples, "level": level}
-    everything = tuple(settings["mediators"]), tuple(settings["covariates"])
+    everything = tuple(found._settings.mediators), tuple(found._settings.covariates)
     shares = {(m, c): share for m, c, share in found.choices().itertuples(index=False)}
     choices = [*dict.fromkeys([everything, *[*shares][:most]])]
+    shared = {f.name: found.settings[f.name] for f in fields(Settings) if f.name in found.settings}
+    refit = partial(mediate, data, **shared, model=model, n_resamples=n_resamples, level=level)
 
     rows, cautions = [], []
     for mediators, covariates in progress(choices, len(choices), "Refitting"):
-        if mediators:
-            fit = mediate(data, mediators=mediators, covariates=covariates, **options)
-            effects = fit.summary().loc[MAIN_EFFECTS, PARTS]
-        else:  # with no path through a mediator, the whole effect is direct
-            fit = mediate(data, mediators=everything[0], covariates=covariates, **options)
-            effects = fit.summary().loc[["TE"] * 3, PARTS].set_axis(MAIN_EFFECTS)
-            effects.loc["JIIE"] = 0.0
+        fit = refit(mediators=mediators or everything[0], covariates=covariates)
+        effects = fit.summary().loc[MAIN_EFFECTS, PARTS]
+        if not mediators:  # with no path through a mediator, the whole effect is direct
+            effects.loc["IDE"], effects.loc["JIIE"] = effects.loc["TE"], 0.0
         cautions += [note for note in fit.cautions if not note.startswith("A limit of IIE")]
         share = shares.get((mediators, covariates), 0.0)
         rows += [(mediators, covariates, share, *row) for row in effects.itertuples()]
     table = pd.DataFrame(rows, columns=["mediators", "covariates", "share", "effect", *PARTS])
-    return EffectsByGraph(table, options, [*dict.fromkeys(cautions)])
+    return EffectsByGraph(table, found._settings, level, n_resamples, [*dict.fromkeys(cautions)])
 
 
 def _check_same_data(data: pd.DataFrame, found: Discovery) -> None:
-    roles = {key: found.settings[key] for key in [*_SHARED[:-1], "mediators", "covariates"]}
-    given, searched = (
-        [trial.outcome, *trial.mediators, *trial.covariates]
-        for trial in (check_trial(data, Settings.of(roles), nominal=True), found._trial)
-    )
-    if len(given) != len(searched) or not all(
-        np.array_equal(a.values, b.values, equal_nan=True)
-        for a, b in zip(given, searched, strict=True)
-    ):
+    trials = check_trial(data, found._settings, nominal=True), found._trial
+    given, searched = ([t.outcome, *t.mediators, *t.covariates] for t in trials)
+    if not np.array_equal([v.values for v in given], [v.values for v in searched], equal_nan=True):
         raise DataError("These are not the data that were searched. Pass the same frame to both.")
-    for variable in given[: 1 + len(roles["mediators"])]:
+    for variable in given[: 1 + len(found._trial.mediators)]:
         if variable.levels:
             raise DataError(
                 f"Effects need numbers for the mediators and the outcome, but {variable.name!r} is "
-                f"text ({listing(variable.levels)}). Score it, or make it True/False, and search "
-                f"again."
+                f"text ({listing(variable.levels)}). Score it, or make it True/False."
             )
 
 
@@ -125,7 +108,9 @@ class EffectsByGraph(Result):
     """
 
     _table: pd.DataFrame
-    _options: dict[str, Any]
+    _search: Settings
+    _level: float
+    _n_resamples: int
     _cautions: list[str]
 
     def summary(self) -> pd.DataFrame:
@@ -143,7 +128,7 @@ class EffectsByGraph(Result):
             for row in self._of("TE").itertuples()
         ]
         effects = {effect: self._of(effect) for effect in MAIN_EFFECTS[:2]}
-        return plot_alternatives(effects, names, f"effect on {self._options['outcome']}", ax)
+        return plot_alternatives(effects, names, f"effect on {self._search.outcome}", ax)
 
     def _of(self, effect: str) -> pd.DataFrame:
         return self._table[self._table["effect"] == effect].reset_index(drop=True)
@@ -152,9 +137,7 @@ class EffectsByGraph(Result):
         style = interval_format(self._table)
 
         def cell(row: Any) -> str:
-            if row.low == row.high:
-                return "0 by assumption"
-            return with_interval(row, style)
+            return "0 by assumption" if row.low == row.high else with_interval(row, style)
 
         direct, indirect = self._of("IDE"), self._of("JIIE")
         table = [["share", "direct (IDE)", "indirect (JIIE)", "analysis"]] + [
@@ -164,8 +147,8 @@ class EffectsByGraph(Result):
         facts = [
             f"These analyses are what {direct['share'].sum():.0%} of the resampled graphs choose. "
             "The first uses every variable.",
-            f"{100 * self._options['level']:g}% BCa intervals from "
-            f"{self._options['n_resamples']:,} resamples, seed {self._options['rng']}.",
+            f"{100 * self._level:g}% BCa intervals from "
+            f"{self._n_resamples:,} resamples, seed {self._search.rng}.",
         ]
         notes = [
             *self._cautions,
@@ -174,7 +157,7 @@ class EffectsByGraph(Result):
             "The intervals ignore that the data chose the graph. Report the analysis that you "
             "planned, and these beside it.",
         ]
-        title = f"How {self._options['treatment']} affects {self._options['outcome']}, by graph"
+        title = f"How {self._search.treatment} affects {self._search.outcome}, by graph"
         return Description(title, facts, table, notes)
 
 

@@ -16,7 +16,7 @@ import scipy
 from ..core.arrays import Floats, Ints, Mask
 from ..data.variables import Variable
 from .constraints import Constraints
-from .score import LINE
+from .score_based import LINE
 
 
 class BinnedData:

@@ -11,7 +11,7 @@ from ..core.messages import ArgumentError, listing, suggestion
 from ..core.results import Description, Result
 from ..plots.graph import Edge, plot_graph
 from ..plots.theme import COLOURS, Axes
-from .constraints import Constraints, time_order
+from .constraints import time_order
 from .dag import DAG, Positions
 from .separation import ancestors
 from .stability import ABSENT, MAJORITY, STABLE, Stability
@@ -102,12 +102,10 @@ class Comparison(Result):
 
 
 def compare_graphs(
-    assumed: DAG | str,
-    stability: Stability,
-    constraints: Constraints,
-    stressed: Sequence[Stability] = (),
+    dag: DAG | str, stability: Stability, stressed: Sequence[Stability]
 ) -> Comparison:
-    names, assumed = stability.names, assumed if isinstance(assumed, DAG) else DAG(assumed)
+    names, constraints = stability.names, stability.constraints
+    assumed = dag if isinstance(dag, DAG) else DAG(dag)
     unanalysed = [n for n in assumed.nodes if n not in names and n not in assumed.latent]
     undrawn = [name for name in names if name not in assumed.nodes]
     if unanalysed and undrawn:
@@ -128,7 +126,7 @@ def compare_graphs(
             return _BACKWARDS
         if kind != "extra" and theory[a, b] == "->" and not constraints.allowed[a, b]:
             return _BARRED
-        if stability.is_single:
+        if len(stability.marks) == 1:
             return _SINGLE
         if ABSENT < stability.strength[a, b] < STABLE:
             return _UNSTABLE

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Ints, Mask
+from ..core.checks import require
 from ..core.messages import ArgumentError
 from .dag import DAG, known, read_edges
 from .dagitty import Pair
@@ -42,14 +43,9 @@ def time_order(role: Ints) -> Mask:
     return allowed & ~np.eye(len(role), dtype=bool)
 
 
-def build_constraints(
-    names: Sequence[Hashable],
-    role: Ints,
-    *,
-    required: list[Pair],
-    forbidden: list[Pair],
-    allowed: list[Pair],
-) -> Constraints:
+def build_constraints(names: Sequence[Hashable], role: Ints, *rules: list[Pair]) -> Constraints:
+    """``rules`` are the arrows that are required, forbidden, and allowed against the time order."""
+
     def marked(pairs: list[Pair]) -> Mask:
         mask = np.zeros((len(names), len(names)), dtype=bool)
         for pair in pairs:
@@ -57,30 +53,24 @@ def build_constraints(
             mask[cause, effect] = True
         return mask
 
-    must, must_not, lifted = marked(required), marked(forbidden), marked(allowed)
+    must, must_not, lifted = map(marked, rules)
     may = time_order(role) | lifted & ~np.eye(len(names), dtype=bool)
-    DAG(required)  # refuses a cycle
-    for clash, problem in [
-        (must & must_not, "is both required and forbidden. Remove it from one."),
-        (lifted & must_not, "is both allowed and forbidden. Remove it from one."),
-        (
-            must & ~may,
-            "is required, but runs against the time order or into the randomised treatment. If "
-            "the design does permit it, pass it in allowed= as well.",
-        ),
+    DAG(rules[0])  # refuses a cycle
+    for clash, advice in [
+        (must & must_not, "is both in {required} and in {forbidden}. Remove it from one."),
+        (lifted & must_not, "is both in {allowed} and in {forbidden}. Remove it from one."),
+        (must & ~may, "is against the time order or into the treatment. Put it in {allowed} too."),
     ]:
         for cause, effect in np.argwhere(clash):
-            raise ArgumentError(f"The arrow {names[cause]} -> {names[effect]} {problem}")
+            raise ArgumentError(f"The arrow {names[cause]} -> {names[effect]}", advice)
     return Constraints(role, may & ~must_not & ~reachable(must).T, must)
 
 
 def as_arrows(given: Arrows | None, argument: str) -> list[Pair]:
     parts = read_edges(given if given is not None else ())
     joined = {node for pair in parts.edges["->"] for node in pair}
-    if parts.edges["--"] or parts.edges["<->"] or {*parts.nodes} - joined:
-        raise ArgumentError(
-            f"{argument}= takes one-headed arrows, as in 'M1 -> M2; M2 -> M1', but is {given!r}."
-        )
+    only_arrows = not (parts.edges["--"] or parts.edges["<->"] or {*parts.nodes} - joined)
+    require(only_arrows, argument, "be one-headed arrows, as in 'M1 -> M2; M2 -> M1'", given)
     return parts.edges["->"]
 
 

@@ -3,17 +3,14 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ..core.checks import RandomSource, as_list, check_count, resolve_seed
+from ..core.checks import RandomSource
 from ..data.gate import check_trial
-from ..data.settings import Declared, Settings
-from .constraints import Arrows, as_arrows
+from ..data.settings import Declared
+from .constraints import Arrows
 from .result import Discovery
-from .search import Search, check_options
-
-MAX_RESAMPLES = 10_000
+from .search import Search, SearchSettings
 
 
 def discover(
@@ -95,33 +92,6 @@ def discover(
     >>> found.compare(trial.dag).shd
     0
     """
-    roles: dict[str, Any] = {
-        "treatment": treatment,
-        "mediators": as_list(mediators),
-        "outcome": outcome,
-        "covariates": as_list(covariates),
-        "cluster": cluster,
-        "control": control,
-        "treated": treated,
-        "missing": Settings.of({"treatment": 0, "outcome": 0, "missing": missing}).missing,
-        "not_missing": Settings.of(
-            {"treatment": 0, "outcome": 0, "not_missing": not_missing}
-        ).not_missing,
-    }
-    settings: dict[str, Any] = roles | {
-        "algorithm": algorithm,
-        "bins": bins,
-        "alpha": alpha,
-        "required": as_arrows(required, "required"),
-        "forbidden": as_arrows(forbidden, "forbidden"),
-        "allowed": as_arrows(allowed, "allowed"),
-        "resampling": resampling,
-        "n_resamples": n_resamples,
-        "rng": resolve_seed(rng),
-    }
-    check_options(settings)
-    check_count("n_resamples", n_resamples, 0, MAX_RESAMPLES)
-    trial = check_trial(data, Settings.of(roles), nominal=True)
-    search = Search.of(trial, settings)
-    marks = search.run(n_resamples, np.random.default_rng(settings["rng"]))
-    return Discovery(trial, search, marks, settings)
+    settings = SearchSettings.of(locals())
+    search = Search.of(check_trial(data, settings, nominal=True), settings)
+    return Discovery(search.trial, settings, search, search.run())

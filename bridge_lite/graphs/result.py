@@ -1,36 +1,33 @@
 """What :func:`bridge_lite.discover` returns."""
 
 import itertools
-from collections.abc import Hashable, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..core.arrays import Mask
 from ..core.checks import as_list
-from ..core.messages import ArgumentError
-from ..core.results import Description, Result
-from ..data.trial import Trial
+from ..core.messages import ArgumentError, Caution, Note
+from ..core.outliers import outlier_cautions
+from ..core.results import Description
+from ..data.trial import TrialResult
 from ..plots.graph import Edge, plot_graph
 from ..plots.theme import COLOURS, Axes
-from . import reading
-from .choices import analysis_called_for
 from .comparison import Comparison, compare_graphs
 from .constraints import MEDIATOR, OUTCOME
 from .dag import DAG, Positions
-from .orientation import Marks
-from .search import Search, check_options
-from .stability import MAJORITY, STABLE, Stability
+from .search import Search, SearchSettings
+from .stability import ABSENT, KNOWN_DIRECTION, MAJORITY, STABLE, Stability
 from .stress import Stress, check_shares, run_blurred
 
 MAX_LABELLED = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Discovery(Result):
+class Discovery(TrialResult):
     """The graphs of one search. Print it, or end a notebook cell with it, to read them.
 
     A result cannot be changed. It can be pickled, and holds the analysed columns, so share a
@@ -47,18 +44,9 @@ class Discovery(Result):
     'stable'
     """
 
-    _trial: Trial
+    _settings: SearchSettings
     _search: Search
-    _marks: Marks
-    _arguments: dict[str, Any]
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return deepcopy(self._settings)
-
-    @property
-    def seed(self) -> int:
-        return int(self._settings["rng"])
+    _stability: Stability
 
     def summary(self) -> pd.DataFrame:
         """Return a row for each arrow that was allowed, the best supported first.
@@ -68,7 +56,12 @@ class Discovery(Result):
         (strength 0.85 or more, direction over 0.8), absent (strength up to 0.3, or direction
         under 0.2) or ambiguous. With no resamples, an arrow is only "found once".
         """
-        return self._stability.table()
+        found, names = self._stability, self._search.names
+        rows = [
+            (names[a], names[b], found.strength[a, b], found.direction[a, b], found.status(a, b))
+            for a, b in found.ranked()
+        ]
+        return pd.DataFrame(rows, columns=["from", "to", "strength", "direction", "status"])
 
     @property
     def dag(self) -> DAG:
@@ -86,19 +79,16 @@ class Discovery(Result):
         After ``fci`` this is a partial ancestral graph: ``->`` is a cause, ``<->`` a hidden common
         cause, and ``o`` an end that could be either a head or a tail.
         """
-        rows = reading.commonest_ends(self._marks, self._stability)
-        names = self._search.names
-        return pd.DataFrame(
-            [(names[a], edge, names[b], share) for a, edge, b, share in rows],
-            columns=["from", "edge", "to", "share"],
-        )
+        names, ends = self._search.names, self._stability.commonest_ends()
+        rows = [(names[a], edge, names[b], share) for a, edge, b, share in ends]
+        return pd.DataFrame(rows, columns=["from", "edge", "to", "share"])
 
     def graphs(self, most: int = 20) -> pd.DataFrame:
         """Return the graphs that the resamples found most often, with columns share and dag."""
-        distinct, counts = np.unique(self._marks, axis=0, return_counts=True)
+        names, constraints = self._search.names, self._search.constraints
         rows = [
-            (counts[i] / len(self._marks), self._averaged(distinct[i : i + 1]).averaged())
-            for i in np.argsort(-counts, kind="stable")[:most]
+            (share, Stability(marks[None], names, constraints).averaged())
+            for marks, share in _commonest(self._stability.marks)[:most]
         ]
         return pd.DataFrame(rows, columns=["share", "dag"])
 
@@ -109,12 +99,13 @@ class Discovery(Result):
         unknown direction either way. ``covariates`` are the other causes of those and of the
         outcome. Taking both guards against a confounder with one weak arrow.
         """
-        chosen = np.stack(analysis_called_for(self._marks, self._search.constraints.role), axis=1)
-        distinct, counts = np.unique(chosen, axis=0, return_counts=True)
-        rows = [
-            (*map(self._named, distinct[i]), counts[i] / len(self._marks))
-            for i in np.argsort(-counts, kind="stable")
-        ]
+        as_given = [*self._settings.mediators, *self._settings.covariates]
+
+        def named(chosen: Mask) -> tuple[Hashable, ...]:
+            return tuple(sorted(itertools.compress(self._search.names, chosen), key=as_given.index))
+
+        analyses = np.stack(self._stability.analyses(), axis=1)
+        rows = [(*map(named, chosen), share) for chosen, share in _commonest(analyses)]
         return pd.DataFrame(rows, columns=["mediators", "covariates", "share"])
 
     def compare(self, dag: DAG | str, *, stress: Stress | Sequence[Stress] = ()) -> Comparison:
@@ -124,25 +115,24 @@ class Discovery(Result):
         ``stress`` to learn which differences survive.
         """
         runs = [run for test in as_list(stress) for run in test._evidence_on(self._stability)]
-        return compare_graphs(dag, self._stability, self._search.constraints, runs)
+        return compare_graphs(dag, self._stability, runs)
 
     def stress_grid(
         self, *, bins: Sequence[int] = (3, 4, 5, 6), alphas: Sequence[float] = (0.01, 0.05, 0.1)
     ) -> Stress:
         """Run the paper's MMHC under each number of bins and each level of its tests."""
-        settings = {
-            f"{size}, {alpha}": ("mmhc", size, alpha)
+        searches = {
+            f"{size}, {alpha}": self._search.changed(algorithm="mmhc", bins=size, alpha=alpha)
             for size, alpha in itertools.product(as_list(bins), as_list(alphas))
         }
-        return self._rerun("bins and α", settings)
+        return self._rerun("bins and α", searches)
 
     def stress_algorithms(
         self, algorithms: Sequence[str] = ("exact", "mmhc", "hc", "tabu", "pc")
     ) -> Stress:
         """Run each algorithm on the same resamples, with this result's ``bins`` and ``alpha``."""
-        search = self._search
-        settings = {name: (name, search.bins, search.alpha) for name in as_list(algorithms)}
-        return self._rerun("algorithm", settings)
+        searches = {name: self._search.changed(algorithm=name) for name in as_list(algorithms)}
+        return self._rerun("algorithm", searches)
 
     def stress_noise(self, reliabilities: Sequence[float] = (1, 0.9, 0.7, 0.5)) -> Stress:
         """Search again with measurement error added to the mediators.
@@ -158,22 +148,12 @@ class Discovery(Result):
         check_shares(shares := as_list(shares), "shares")
         return self._blur("share of the outcome's signal", OUTCOME, {f"{s:g}": s for s in shares})
 
-    @property
-    def counts(self) -> pd.DataFrame:
-        """How many rows of each arm were complete, and how many lacked what."""
-        return self._trial.counts()
-
-    @property
-    def notes(self) -> list[str]:
-        """What to keep in mind when reading the graph, the most serious first."""
-        return reading.notes(self._trial, self._search, self._marks)
-
     def plot(self, ax: Axes | None = None, *, positions: Positions | None = None) -> Axes:
         """Draw each link that is not absent. Those that are not stable show their strength.
 
         A link is dotted if the averaged graph lacks it, and headless if its direction is unknown.
         """
-        shown = self._shown()
+        shown = self._links()
         edges = [
             Edge(
                 a,
@@ -188,53 +168,81 @@ class Discovery(Result):
         stages = self._search.constraints.role.tolist()
         return plot_graph(self._search.names, edges, positions=positions, stages=stages, ax=ax)
 
-    @property
-    def _settings(self) -> dict[str, Any]:
-        return self._arguments
+    def describe(self) -> Description:
+        trial, shown, is_single = self._trial, self._links(), len(self._stability.marks) == 1
+        table = [["edge", "strength", "direction", "reading"]]
+        for a, kind, b, strength, direction in shown:
+            reading = "found once" if is_single else _reading(kind, strength, direction)
+            table.append([f"{a} {kind} {b}", f"{strength:.2f}", f"{direction:.2f}", reading])
+        legend = (
+            "Strength is the share of resamples with the link, and direction the share of those "
+            f"with this arrow. Links of strength up to {ABSENT} are absent, and not listed. The "
+            f"seed was {self.seed}."
+        )
+        facts = [*trial.describe_rows(), *self._search.describe(), Note(legend, "legend")]
+        title = f"{'Links' if shown else 'No links'} found from {trial.treatment} to "
+        return Description(f"{title}{trial.outcome.name}", facts, table, [*self._notes()])
 
-    @cached_property
-    def _stability(self) -> Stability:
-        return self._averaged(self._marks)
+    def _notes(self) -> Iterator[str]:
+        for v in [] if self._settings.n_bins else self._search.variables:
+            yield from outlier_cautions(v.name, v.values, "can hide or invent its links")
+        if len(self._stability.marks) > 1:
+            graphs = _commonest(self._stability.marks)
+            text = f"Different graphs among the resamples: {len(graphs):,}. The commonest is in "
+            yield Note(f"{text}{graphs[0][1]:.0%} of them.", "stability")
+        else:
+            yield Caution(
+                "This is a single search, so nothing shows how stable it is.", "stability"
+            )
+        yield from self._trial.notes
+        hidden = (
+            "An o marks an end that could be a head or a tail, so M o-> Y may be a cause, a hidden "
+            "confounder or both."
+            if self._settings.algorithm == "fci"
+            else "The search assumes that no two variables share a hidden cause."
+        )
+        yield Note(f"A link that is not found may only be too weak to see. {hidden}", "assumption")
 
-    def _averaged(self, marks: Marks) -> Stability:
-        return Stability(marks, self._search.names, self._search.constraints)
+    def _links(self) -> list[tuple[Hashable, str, Hashable, float, float]]:
+        """Return each link that is not absent, with a head only if its direction is known."""
+        found, names, kinds = self._stability, self._search.names, {}
+        if self._settings.algorithm == "fci":
+            for a, kind, b, _ in found.commonest_ends():
+                is_known = kind == "<->" or found.direction[a, b] > KNOWN_DIRECTION
+                kinds[a, b] = kind if is_known else "o-o"
+        else:
+            undirected = self.dag.undirected
+            for a, b in found.links(above=ABSENT):
+                kinds[a, b] = "--" if {names[a], names[b]} in undirected else found.kind(a, b)
+        return [
+            (names[a], kind, names[b], found.strength[a, b], found.direction[a, b])
+            for (a, b), kind in kinds.items()
+        ]
 
-    def _named(self, chosen: Sequence[bool]) -> tuple[Hashable, ...]:
-        names = {*itertools.compress(self._search.names, chosen)}
-        as_given = [*self._settings["mediators"], *self._settings["covariates"]]
-        return tuple(name for name in as_given if name in names)
-
-    def _rerun(self, varied: str, settings: dict[str, tuple[str, int | None, float]]) -> Stress:
-        if not settings:
+    def _rerun(self, varied: str, searches: dict[str, Search]) -> Stress:
+        if not searches:
             raise ArgumentError(f"A stress test needs at least one setting of the {varied}.")
-        searches = {}
-        for key, (algorithm, bins, alpha) in settings.items():
-            check_options(self._settings | {"algorithm": algorithm, "bins": bins, "alpha": alpha})
-            searches[key] = replace(self._search, algorithm=algorithm, bins=bins, alpha=alpha)
-        n_resamples = self._settings["n_resamples"]
-        runs = {
-            key: s.run(n_resamples, np.random.default_rng(self.seed)) for key, s in searches.items()
-        }
-        return self._stress(varied, runs)
+        return Stress(varied, self._stability, {key: s.run() for key, s in searches.items()})
 
     def _blur(self, varied: str, role: int, settings: dict[str, float]) -> Stress:
-        n_resamples = self._settings["n_resamples"]
         runs = {
-            key: run_blurred(
-                self._search, role, kept, n_resamples, np.random.default_rng(self.seed)
-            )
-            if kept < 1
-            else self._marks
+            key: run_blurred(self._search, role, kept) if kept < 1 else self._stability
             for key, kept in settings.items()
         }
-        return self._stress(varied, runs, blurred=True)
+        return Stress(varied, self._stability, runs, _blurred=True)
 
-    def _stress(self, varied: str, runs: dict[str, Marks], blurred: bool = False) -> Stress:
-        averaged = {key: self._averaged(marks) for key, marks in runs.items()}
-        return Stress(varied, self._stability, self._search.constraints, averaged, blurred)
 
-    def _shown(self) -> list[reading.Link]:
-        return reading.links(self._search, self._marks, self._stability)
+def _commonest(found: Any) -> list[tuple[Any, float]]:
+    """Return the distinct things that the resamples found, with their shares, commonest first."""
+    distinct, counts = np.unique(found, axis=0, return_counts=True)
+    return [(distinct[i], counts[i] / len(found)) for i in np.argsort(-counts, kind="stable")]
 
-    def describe(self) -> Description:
-        return reading.display(self._trial, self._search, self._settings, self._shown(), self.notes)
+
+def _reading(kind: str, strength: float, direction: float) -> str:
+    if strength < STABLE:
+        return "ambiguous: comes and goes"
+    if kind == "<->":
+        return "linked by a hidden cause"
+    if direction <= KNOWN_DIRECTION or kind in ("--", "o-o"):
+        return "ambiguous: linked, but the direction is unknown"
+    return "stable" if kind == "->" else "stable link: a cause or a hidden one"

@@ -6,131 +6,184 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
-from ..core.checks import check_count, check_option, check_share
-from ..core.messages import ArgumentError, DataError, LimitError
+from ..core.arrays import Ints
+from ..core.checks import check_count, check_limit, check_option, check_share
+from ..core.messages import ArgumentError, DataError, Note, joined
 from ..core.row_weights import Resampler
 from ..core.running import one_thread, progress
+from ..data.settings import Settings
 from ..data.trial import Trial
 from ..data.variables import Variable
-from . import causal_learn
 from .binned import BinnedData
-from .climbing import TABU_LENGTH, climb, max_min_neighbours
-from .constraints import COVARIATE, MEDIATOR, OUTCOME, TREATMENT, Constraints, build_constraints
-from .curved import curved_links
-from .exact import exact_search, table_size
-from .gaussian import GaussianData, GaussianScore
+from .constraint_based import fci, max_min_neighbours, pc, run_each
+from .constraints import (
+    COVARIATE,
+    MEDIATOR,
+    OUTCOME,
+    TREATMENT,
+    Constraints,
+    as_arrows,
+    build_constraints,
+)
+from .dagitty import Pair
+from .gaussian import GaussianData, GaussianScore, curved_links
 from .orientation import Marks, equivalence_class
-from .score import Score
+from .score_based import TABU_LENGTH, Score, climb, exact_search, table_size
+from .stability import Stability
 
-# The most variables that each algorithm takes.
-ALGORITHMS = {"exact": 30, "mmhc": 30, "hc": 30, "tabu": 30, "pc": 20, "fci": 12}
+MAX_VARIABLES = {"exact": 30, "mmhc": 30, "hc": 30, "tabu": 30, "pc": 20, "fci": 12}
 RESAMPLINGS = {"bootstrap": Resampler.bootstrap, "halves": Resampler.halves}
+MAX_RESAMPLES = 10_000
 MAX_EXACT = 10
 PAPERS_BINS, MAX_BINS = 5, 20
 MAX_LEVELS_IN_ALL = 120
 BATCH_CELLS = 4_000_000
+
+_WORDS = {
+    "exact": "a tabu search for the best BIC (the variables were too many for an exact one)",
+    "mmhc": "max-min hill climbing (tests at {:g}, then BIC)",
+    "hc": "hill climbing towards the best BIC",
+    "tabu": "a tabu search for the best BIC",
+    "pc": "the PC algorithm (tests at {:g})",
+    "fci": "the FCI algorithm (tests at {:g})",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchSettings(Settings):
+    algorithm: str
+    bins: int | None
+    alpha: float
+    required: list[Pair]
+    forbidden: list[Pair]
+    allowed: list[Pair]
+    resampling: str
+    n_resamples: int
+
+    def __post_init__(self) -> None:
+        for argument in ("required", "forbidden", "allowed"):
+            vars(self)[argument] = as_arrows(getattr(self, argument), argument)
+        check_option("algorithm", self.algorithm, MAX_VARIABLES)
+        check_option("resampling", self.resampling, RESAMPLINGS)
+        check_count("n_resamples", self.n_resamples, 0, MAX_RESAMPLES)
+        if self.bins is not None:
+            check_count("bins", self.bins, 2, MAX_BINS)
+        check_share("alpha", self.alpha, 0.05)
+        if self.algorithm == "fci" and (self.required or self.forbidden):
+            raise ArgumentError(
+                "An edge from fci says what is an ancestor of what, and may stand for a hidden "
+                "cause, so",
+                "fci cannot honour {required} or {forbidden}. Choose another algorithm.",
+            )
+        n_variables = len(self.mediators) + len(self.covariates) + 2
+        what, advice = f"variables for {self.algorithm}", "Combine items, or leave some out."
+        check_limit(n_variables, MAX_VARIABLES[self.algorithm], what, advice)
+
+    @property
+    def n_bins(self) -> int | None:
+        return self.bins or (PAPERS_BINS if self.algorithm in ("mmhc", "hc", "tabu") else None)
 
 
 @dataclass(frozen=True)
 class Search:
     """A trial's variables, their constraints, and an algorithm's settings."""
 
+    trial: Trial
+    settings: SearchSettings
     variables: Sequence[Variable]
     constraints: Constraints
-    resampler: Resampler
-    cluster: Ints | None
-    algorithm: str
-    bins: int | None
-    alpha: float
-    resampling: str
 
     @classmethod
-    def of(cls, trial: Trial, settings: dict[str, Any]) -> "Search":
-        roles = {
-            COVARIATE: trial.covariates,
-            TREATMENT: [trial.assignment],
-            MEDIATOR: trial.mediators,
-            OUTCOME: [trial.outcome],
-        }
+    def of(cls, trial: Trial, settings: SearchSettings) -> "Search":
+        roles = [trial.covariates, [trial.assignment], trial.mediators, [trial.outcome]]
         # The order comes from the values, so that no answer depends on a name or a position.
-        variables = [v for own in roles.values() for v in sorted(own, key=_fingerprint)]
-        role = np.repeat([*roles], [len(own) for own in roles.values()])
-        edges = {key: settings[key] for key in ("required", "forbidden", "allowed")}
-        constraints = build_constraints([v.name for v in variables], role, **edges)
-        resampler = Resampler(trial.arm, trial.cluster)
-        options = (settings[key] for key in ("algorithm", "bins", "alpha", "resampling"))
-        return cls(variables, constraints, resampler, trial.cluster, *options)
-
-    def __post_init__(self) -> None:
-        n_levels = sum(len(variable.levels) for variable in self.variables)
-        if n_levels > MAX_LEVELS_IN_ALL:
-            raise LimitError(
-                f"The limit is {MAX_LEVELS_IN_ALL} levels over all text columns, but these have "
-                f"{n_levels}. Merge levels, or pass a site or a clinic as cluster=."
-            )
-        n_complete = len(self._rows()[0][-1])
-        needed = 2 * sum(max(len(v.levels) - 1, 3) for v in self.variables)
-        if n_complete < needed:
+        variables = [v for own in roles for v in sorted(own, key=_fingerprint)]
+        role = np.repeat([COVARIATE, TREATMENT, MEDIATOR, OUTCOME], [*map(len, roles)])
+        rules = settings.required, settings.forbidden, settings.allowed
+        constraints = build_constraints([v.name for v in variables], role, *rules)
+        n_levels = sum(len(variable.levels) for variable in variables)
+        advice = "Merge levels, or pass a site or a clinic as {cluster}."
+        check_limit(n_levels, MAX_LEVELS_IN_ALL, "levels over all text columns", advice)
+        needed = 2 * sum(max(len(v.levels) - 1, 3) for v in variables)
+        if (n_complete := trial.is_complete.sum()) < needed:
             raise DataError(
                 f"These variables need at least {needed} complete rows, but the data have "
                 f"{n_complete}. Pass fewer mediators or covariates, or merge a column's levels."
             )
+        return cls(trial, settings, variables, constraints)
 
     @property
     def names(self) -> list[Hashable]:
         return [variable.name for variable in self.variables]
 
     @property
-    def n_bins(self) -> int | None:
-        return self.bins or (PAPERS_BINS if self.algorithm in ("mmhc", "hc", "tabu") else None)
-
-    @property
     def is_exact(self) -> bool:
-        return self.algorithm == "exact" and len(self.variables) <= MAX_EXACT
+        return self.settings.algorithm == "exact" and len(self.variables) <= MAX_EXACT
 
-    def with_values(self, changed: dict[int, Floats]) -> "Search":
-        each = enumerate(self.variables)
-        return replace(
-            self, variables=[replace(v, values=changed.get(i, v.values)) for i, v in each]
-        )
+    def changed(self, **options: Any) -> "Search":
+        return replace(self, settings=replace(self.settings, **options))
 
-    def run(self, n_resamples: int, rng: np.random.Generator) -> Marks:
-        """Return a graph for each resample or, if there are none, one for the data as they are."""
-        for_weights, for_ties = rng.spawn(2)
-        n_rows = len(self.variables[0].values)
+    def run(self, rng: np.random.Generator | None = None) -> Stability:
+        """Find a graph for each resample or, if there are none, one for the data as they are."""
+        trial, settings, n_resamples = self.trial, self.settings, self.settings.n_resamples
+        for_weights, for_ties = np.random.default_rng(rng or settings.rng).spawn(2)
+        n_rows, resampler = len(trial.arm), Resampler(trial.arm, trial.cluster)
         with one_thread():
-            shared = self.variables, *self._rows(), self.constraints
-            data = (
-                BinnedData(*shared, self.n_bins)
-                if self.n_bins
-                else GaussianData(*shared, self.cluster)
-            )
+            shared, bins = (self.variables, *self._rows(), self.constraints), settings.n_bins
+            data = BinnedData(*shared, bins) if bins else GaussianData(*shared, trial.cluster)
             cells = max(n_rows, data.cells, 8 * table_size(data.richest) if self.is_exact else 0)
-            batches = RESAMPLINGS[self.resampling](
-                self.resampler, n_resamples, max(BATCH_CELLS // cells, 16), for_weights
+            batches = RESAMPLINGS[settings.resampling](
+                resampler, n_resamples, max(BATCH_CELLS // cells, 16), for_weights
             )
             found = (
                 graphs
                 for weights in (batches if n_resamples else [np.ones((1, n_rows))])
                 for graphs in self._graphs(data(weights), for_ties)
             )
-            return np.concatenate([*progress(found, max(n_resamples, 1), "Searching", len)])
+            marks = np.concatenate([*progress(found, max(n_resamples, 1), "Searching", len)])
+        return Stability(marks, self.names, self.constraints)
+
+    def describe(self) -> list[Note]:
+        """Say what was done, as in a methods section."""
+        settings, cluster = self.settings, self.trial.cluster
+        how = "an exact search for the best BIC" if self.is_exact else _WORDS[settings.algorithm]
+        data = f"up to {n} bins of each variable" if (n := settings.n_bins) else "unbinned data"
+        kind = "bootstrap resample" if settings.resampling == "bootstrap" else "random half-sample"
+        repeats = f"in {settings.n_resamples:,} {kind}{'s' * (settings.n_resamples > 1)}"
+        repeats += "" if cluster is None else f" of {cluster.max() + 1:,} clusters"
+
+        def rule(wording: str, arrows: list[Pair]) -> str:
+            return wording.format(joined(f"{a} -> {b}" for a, b in arrows)) if arrows else ""
+
+        facts = [
+            f"We looked for the causal graph by {how.format(settings.alpha)}, on {data}, "
+            f"{repeats if settings.n_resamples else 'without resampling'}.",
+            "Arrows had to follow the time order, and none could enter the treatment"
+            f"{rule(', except that we allowed {}', settings.allowed)}."
+            f"{rule(' We required {}.', settings.required)}"
+            f"{rule(' We forbade {}.', settings.forbidden)}",
+        ]
+        return [Note(fact, "search") for fact in facts]
 
     def _graphs(self, score: Score, rng: np.random.Generator) -> Iterator[Marks]:
-        constraints = self.constraints
-        if self.algorithm in ("pc", "fci"):
-            algorithm = getattr(causal_learn, self.algorithm)
-            for fits, marks in causal_learn.run_each(algorithm, score, constraints, self.alpha):
+        constraints, algorithm, alpha = (
+            self.constraints,
+            self.settings.algorithm,
+            self.settings.alpha,
+        )
+        if algorithm in ("pc", "fci"):
+            for fits, marks in run_each(
+                pc if algorithm == "pc" else fci, score, constraints, alpha
+            ):
                 yield np.broadcast_to(marks, (len(fits), *marks.shape))
             return
         if self.is_exact:
             arrows = exact_search(score, constraints)
-        elif self.algorithm == "mmhc":
-            among = max_min_neighbours(score, constraints, self.alpha)
+        elif algorithm == "mmhc":
+            among = max_min_neighbours(score, constraints, alpha)
             arrows = climb(score, constraints, rng, among=among)
         else:
-            patience = 0 if self.algorithm == "hc" else TABU_LENGTH
+            patience = 0 if algorithm == "hc" else TABU_LENGTH
             arrows = climb(score, constraints, rng, patience=patience)
         curved = np.zeros_like(arrows)
         if isinstance(score, GaussianScore):
@@ -155,29 +208,8 @@ class Search:
         return [np.flatnonzero(present[v]) for v in first], stage
 
 
-def check_options(settings: dict[str, Any]) -> None:
-    algorithm, bins = settings["algorithm"], settings["bins"]
-    n_variables = len(settings["mediators"]) + len(settings["covariates"]) + 2
-    check_option("algorithm", algorithm, ALGORITHMS)
-    check_option("resampling", settings["resampling"], RESAMPLINGS)
-    if bins is not None:
-        check_count("bins", bins, 2, MAX_BINS)
-    check_share("alpha", settings["alpha"], 0.05)
-    if algorithm == "fci" and (settings["required"] or settings["forbidden"]):
-        raise ArgumentError(
-            "fci cannot honour required= or forbidden=. Its edges say what is an ancestor of "
-            "what, and may stand for hidden causes, so it has no way to state that a direct "
-            "arrow is present or absent. Leave these out, or choose another algorithm."
-        )
-    if n_variables > ALGORITHMS[algorithm]:
-        raise LimitError(
-            f"The limit for {algorithm} is {ALGORITHMS[algorithm]} variables, but {n_variables} "
-            "were given. Combine items into scales, or leave out those that matter least."
-        )
-
-
 def _fingerprint(variable: Variable) -> list[float]:
-    values = variable.values[~np.isnan(variable.values)]
+    values = variable.seen
     if variable.levels:
         _, first, inverse = np.unique(values, return_index=True, return_inverse=True)
         values = first[inverse].astype(float)

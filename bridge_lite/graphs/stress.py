@@ -1,22 +1,21 @@
 """The same search under other settings, or on data made worse."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
+from ..core.checks import require
 from ..core.messages import ArgumentError
 from ..core.results import Description, Result
 from ..data.variables import Kind, Variable
 from ..plots.graph import plot_strengths
 from ..plots.theme import Axes
 from .comparison import compare_graphs
-from .constraints import Constraints
 from .dag import DAG
-from .orientation import Marks
 from .search import Search
 from .stability import ABSENT, MAJORITY, Stability
 
@@ -42,9 +41,8 @@ class Stress(Result):
 
     _varied: str
     _original: Stability
-    _constraints: Constraints
     _runs: dict[str, Stability]
-    _blurred: bool
+    _blurred: bool = False
 
     def summary(self) -> pd.DataFrame:
         """Return the strength of each link, with a column for each setting."""
@@ -66,7 +64,7 @@ class Stress(Result):
         They are measured against ``dag`` or, by default, the graph first found.
         """
         reference = self._original.averaged() if dag is None else dag
-        found = [compare_graphs(reference, run, self._constraints) for run in self._runs.values()]
+        found = [compare_graphs(reference, run, ()) for run in self._runs.values()]
         measures = ("shd", "precision", "recall", "jaccard")
         return pd.DataFrame(
             {m: [getattr(c, m) for c in found] for m in measures}, index=[*self._runs]
@@ -110,26 +108,27 @@ class Stress(Result):
         return Description(f"The strength of each link, by {self._varied}", facts, table, [note])
 
 
-def run_blurred(
-    search: Search, role: int, kept: float, n_resamples: int, rng: np.random.Generator
-) -> Marks:
+def run_blurred(search: Search, role: int, kept: float) -> Stability:
     """Search with noise in one role's variables, each correlating ``kept`` with what it was."""
-    blurred = np.flatnonzero(search.constraints.role == role).tolist()
+    n_resamples, rng = search.settings.n_resamples, np.random.default_rng(search.settings.rng)
     graphs = []
     for share in np.array_split(range(n_resamples), min(NOISE_DRAWS, max(n_resamples, 1))):
-        changed = {v: _blurred(search.variables[v], kept, rng) for v in blurred}
-        graphs.append(search.with_values(changed).run(len(share), rng))
-    return np.concatenate(graphs)
+        variables = [
+            replace(v, values=_blurred(v, kept, rng)) if own == role else v
+            for v, own in zip(search.variables, search.constraints.role, strict=True)
+        ]
+        noisy = replace(search.changed(n_resamples=len(share)), variables=variables)
+        graphs.append(noisy.run(rng).marks)
+    return Stability(np.concatenate(graphs), search.names, search.constraints)
 
 
 def check_shares(shares: Sequence[float], argument: str) -> None:
-    if not (shares and all(isinstance(share, Real) and 0 < share <= 1 for share in shares)):
-        raise ArgumentError(f"{argument} must be numbers above 0 and up to 1, but are {shares!r}.")
+    holds = shares and all(isinstance(share, Real) and 0 < share <= 1 for share in shares)
+    require(holds, argument, "be numbers above 0 and up to 1", shares)
 
 
 def _blurred(variable: Variable, kept: float, rng: np.random.Generator) -> Floats:
-    values = variable.values
-    present = values[~np.isnan(values)]
+    values, present = variable.values, variable.seen
     if variable.kind <= Kind.BINARY:
         stays = (rng.random(len(values)) < kept) | np.isnan(values)
         return np.where(stays, values, rng.choice(present, len(values)))

@@ -194,15 +194,7 @@ class Wording:
         ).strip()
 
     def _search(self) -> str:
-        if self.found is None:
-            return ""
-        settings = self.found.settings
-        how = "an exact" if self.found._search.is_exact else "a tabu"
-        return (
-            f"We checked the assumed graph by {how} search for the best BIC, on unbinned data, in "
-            f"{settings['n_resamples']:,} bootstrap resamples. Arrows had to follow the time "
-            "order, and none could enter the treatment."
-        )
+        return self.found.describe().on("search") if self.found else ""
 
     def _stability(self) -> str:
         if self.found is None:

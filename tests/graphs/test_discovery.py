@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 import bridge_lite as bl
 from bridge_lite.graphs.constraints import Constraints
 from bridge_lite.graphs.orientation import HEAD, TAIL, may_point, points
-from bridge_lite.graphs.search import ALGORITHMS
+from bridge_lite.graphs.search import MAX_VARIABLES
 from bridge_lite.graphs.stability import Stability
 
-each_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
+each_algorithm = pytest.mark.parametrize("algorithm", MAX_VARIABLES)
 
 
 def noise(n, names, seed=0):
@@ -131,7 +131,7 @@ def test_constraints_hold_in_every_resample(search, algorithm):
     data = bl.simulate.chain(300, rng=1).data.assign(C1=lambda d: d["Y"] + d["M1"] ** 2)
     rules = {} if algorithm == "fci" else dict(required="M3 -> M1", forbidden="M1 -> M2; M3 -> Y")
     found = search(data, algorithm=algorithm, n_resamples=30, **rules)
-    constraints, marks = found._search.constraints, found._marks
+    constraints, marks = found._search.constraints, found._stability.marks
     assert not (may_point(marks) & ~constraints.allowed).any()
     assert points(marks)[:, constraints.required].all()
     assert not {"T", "C1"} & {*found.summary()["to"]} and "Y" not in {*found.summary()["from"]}
@@ -175,7 +175,7 @@ def test_past_ten_variables_tabu_takes_over(search):
     truth = [e for j in range(10) for e in [("T", f"M{j}"), (f"C{j % 5}", f"M{j}")]]
     found = search(data, n_resamples=100)
     comparison = found.compare(bl.DAG([*truth, ("M0", "Y"), ("M1", "Y"), ("C4", "Y")]))
-    assert comparison.recall == 1 and comparison.shd <= 3 and "Tabu" in str(found)
+    assert comparison.recall == 1 and comparison.shd <= 3 and "tabu" in str(found)
 
 
 @given(st.integers(0, 10_000))
@@ -210,12 +210,12 @@ def test_a_result_reproduces_and_pickles(search):
         (dict(n_resamples=10**6), "from 0 to 10,000"),
         (dict(algorithm="fci", required="T -> M1"), "fci cannot honour"),
         (dict(required="Y -> M1"), "against the time order"),
-        (dict(required="T -> Y", forbidden="T -> Y"), "both required and forbidden"),
+        (dict(required="T -> Y", forbidden="T -> Y"), "both in required= and in forbidden="),
         (dict(required="M1 -> M2 -> M1"), "cycle"),
         (dict(forbidden="m1 -> Y"), "Did you mean 'M1'"),
         (dict(forbidden="M1 -- M2"), "one-headed"),
         (dict(forbidden=("M1", "Y")), "list of pairs"),
-        (dict(mediators=[f"M{j}" for j in range(40)]), "limit for exact is 30"),
+        (dict(mediators=[f"M{j}" for j in range(40)]), "limit is 30 variables for exact"),
     ],
 )
 def test_bad_settings_are_refused(search, changes, message):
@@ -231,3 +231,37 @@ def test_rounding_does_not_choose_among_equivalent_graphs(seed):
         for data in (trial.data, trial.data * [1, 3, 7, 0.1, 11])
     )
     assert first.equals(second)
+
+
+@pytest.mark.parametrize(
+    ("changes", "said", "unsaid"),
+    [
+        (
+            {},
+            "an exact search for the best BIC, on unbinned data, in 100 bootstrap resamples.",
+            "We req",
+        ),
+        (
+            dict(algorithm="mmhc", alpha=0.01),
+            "(tests at 0.01, then BIC), on up to 5 bins",
+            "unbinned",
+        ),
+        (dict(algorithm="pc", bins=3), "PC algorithm (tests at 0.05), on up to 3 bins", "BIC"),
+        (dict(resampling="halves", cluster="ward"), "half-samples of 20 clusters", "bootstrap"),
+        (dict(n_resamples=0, cluster="ward"), "without resampling", "bootstrap"),
+        (
+            dict(allowed="M1 -> T"),
+            "enter the treatment, except that we allowed M1 -> T.",
+            "forbade",
+        ),
+        (
+            dict(required="T -> M1", forbidden="T -> Y"),
+            "required T -> M1. We forbade T -> Y.",
+            "exce",
+        ),
+    ],
+)
+def test_the_methods_sentences_follow_the_settings(search, changes, said, unsaid):
+    found = search(noise(200, "M1 Y").assign(ward=np.arange(200) // 10), **changes)
+    assert said in found.describe().on("search") and unsaid not in found.describe().on("search")
+    assert all(note.kind for note in found.notes)

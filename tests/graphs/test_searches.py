@@ -14,13 +14,12 @@ from hypothesis import strategies as st
 from patsy import dmatrix
 
 from bridge_lite.data.variables import Variable
-from bridge_lite.graphs import causal_learn
+from bridge_lite.graphs import constraint_based
 from bridge_lite.graphs.binned import BinnedData
-from bridge_lite.graphs.climbing import climb
 from bridge_lite.graphs.constraints import Constraints
-from bridge_lite.graphs.exact import exact_search
 from bridge_lite.graphs.gaussian import GaussianData
 from bridge_lite.graphs.orientation import HEAD, NO_EDGE, TAIL, equivalence_class
+from bridge_lite.graphs.score_based import climb, exact_search
 
 N = 150
 
@@ -182,7 +181,7 @@ def test_shared_runs_of_pc_equal_causal_learns_on_each_resample(unconstrained):
     score = GaussianData(variables, [np.arange(2000)], np.zeros(4, int), constraints, None)(
         1.0 * weights
     )
-    runs = list(causal_learn.run_each(causal_learn.pc, score, constraints, 0.05))
+    runs = list(constraint_based.run_each(constraint_based.pc, score, constraints, 0.05))
     assert 1 < len(runs) < 40 == sum(len(fits) for fits, _ in runs)
     for fits, marks in runs:
         for fit in fits:

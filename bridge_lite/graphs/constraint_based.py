@@ -1,4 +1,4 @@
-"""PC and FCI, from causal-learn, with our tests and the design's constraints."""
+"""Searches by tests of independence: causal-learn's PC and FCI, and the first phase of MMHC."""
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .binned import members
+from ..core.arrays import Mask
+from .binned import grouped, members
 from .constraints import TREATMENT, Constraints, reachable
 from .orientation import CIRCLE, HEAD, NO_EDGE, TAIL, Marks
-from .score import Score
+from .score_based import Score
 
 
 class _Test:
@@ -118,3 +119,42 @@ def fci(test: _Test) -> Any:
         FCI.rule10(graph, False)
         impose_design()
     return graph
+
+
+def max_min_neighbours(score: Score, constraints: Constraints, alpha: float) -> Mask:
+    """Mark [fit, a, b] where each chooses the other as a neighbour, by tests alone.
+
+    This is the first phase of MMHC (Tsamardinos, Brown and Aliferis 2006).
+    """
+    possible = constraints.allowed | constraints.allowed.T
+    forced = constraints.required | constraints.required.T
+    chosen = np.stack(
+        [_neighbours(score, v, possible[v], forced[v], alpha) for v in range(len(possible))], axis=1
+    )
+    return chosen & chosen.swapaxes(1, 2)
+
+
+def _neighbours(score: Score, target: int, possible: Mask, forced: Mask, alpha: float) -> Mask:
+    # The largest p-value of each variable, given any subset of those chosen so far.
+    weakest = np.tile(np.where(possible & ~forced, 0.0, 1.0), (score.n_fits, 1))
+    chosen = np.tile(forced, (score.n_fits, 1))
+    subsets = np.zeros((score.n_fits, 1), dtype=np.intp)
+    for v in np.flatnonzero(forced).tolist():
+        subsets = np.hstack([subsets, subsets | 1 << v])
+
+    fits, untested = np.arange(score.n_fits), subsets
+    while fits.size:
+        for subset, cells in grouped(untested.ravel()):
+            asking, given = fits[cells // untested.shape[1]], members(subset)
+            alive = weakest[asking] <= alpha
+            for v in {*np.flatnonzero(alive.any(axis=0)).tolist()} - {*given}:
+                own = asking[alive[:, v]]
+                weakest[own, v] = np.maximum(weakest[own, v], score.p_values(v, target, given, own))
+        waiting = np.where(chosen[fits], np.inf, weakest[fits])
+        goes_on = waiting.min(axis=1) <= alpha
+        fits, subsets, new = fits[goes_on], subsets[goes_on], waiting.argmin(axis=1)[goes_on]
+        chosen[fits, new] = True
+        untested = subsets | 1 << new[:, None]
+        subsets = np.hstack([subsets, untested])
+    # Those chosen early were tested against the later ones too, which is the backward phase.
+    return forced | chosen & (weakest <= alpha)

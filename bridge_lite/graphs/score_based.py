@@ -1,16 +1,114 @@
-"""Greedy searches, which take one step at a time in every fit at once."""
+"""Searches for the best BIC, exact and greedy, in every resample at once."""
+
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask
-from .binned import grouped, members
 from .constraints import Constraints, reachable
-from .score import LINE, OMITTED, Score
 
+# How a variable enters another's regression. Binned data have only the first two.
+OMITTED, LINE, CURVE = range(3)
+# Equivalent graphs differ in score by rounding alone, and that varies from machine to machine.
+TIED = 1e-6
 TABU_LENGTH = 10
 # Each fit has its own faint preference for each arrow, so that chance and not position breaks ties.
 TIE_BREAK, MIN_GAIN = 1e-6, 1e-4
 REVERSE = 3  # the move after the three forms
+
+
+class Score(Protocol):
+    """BIC and tests for a batch of resamples, or "fits". Higher scores are better.
+
+    ``richest[i, j]`` is the last of the three forms in which variable i may enter j's regression.
+    """
+
+    n_fits: int
+    richest: Ints
+
+    def table(self, child: int, candidates: Sequence[int]) -> Floats:
+        """Score each choice of forms, up to a constant: an axis for each candidate, then fits."""
+
+    def gains(self, fits: Ints, children: Ints, forms: Ints, wanted: Mask) -> Floats:
+        """Return [case, variable, form]: what a child gains if that variable takes that form.
+
+        ``forms[case]`` are the child's present parents. Only ``wanted[case]`` need be computed.
+        """
+
+    def p_values(self, x: int, y: int, given: Sequence[int], fits: Ints) -> Floats:
+        """Test that ``x`` and ``y`` are independent, given others."""
+
+
+def exact_search(score: Score, constraints: Constraints) -> Mask:
+    """Return the best arrows of all, as [fit, from, to] (Silander and Myllymäki 2006).
+
+    Every graph has a variable with no children. So the best graph on a set S is the best, over
+    c in S, of the best graph on S - c plus the best parents for c within it.
+    """
+    n_variables = len(constraints.role)
+    arrows = np.zeros((score.n_fits, n_variables, n_variables), dtype=bool)
+    fits = np.arange(score.n_fits)
+    for group in constraints.groups():
+        found = [_best_parents(score, constraints, child, group) for child in group.tolist()]
+        values, parents = map(np.array, zip(*found, strict=True))
+        last = _last_variables(values)
+        left = np.full(score.n_fits, 2 ** len(group) - 1)
+        for _ in group:
+            child = last[left, fits]
+            left = left ^ 1 << child
+            mask = parents[child, left, fits]
+            arrows[fits, :, group[child]] = mask[:, None] >> np.arange(n_variables) & 1
+    return arrows
+
+
+def table_size(richest: Ints) -> int:
+    """How many scores the largest table holds for one fit."""
+    return int(np.prod(richest + 1, axis=0).max())
+
+
+def _best_parents(
+    score: Score, constraints: Constraints, child: int, group: Ints
+) -> tuple[Floats, Ints]:
+    """For each subset of the group, the best score and parents that use no other member of it."""
+    may = np.flatnonzero(constraints.allowed[:, child])
+    inside = np.isin(may, group)
+    candidates = np.concatenate([may[inside], may[~inside]])
+    table = score.table(child, candidates.tolist())
+    present = np.indices(table.shape[:-1]).reshape(len(may), table[..., 0].size) != OMITTED
+    lawful = present[constraints.required[candidates, child]].all(axis=0)
+    table = np.where(lawful[:, None], table.reshape(-1, score.n_fits), -np.inf)
+    parents = (1 << candidates) @ present
+    subset = (1 << np.searchsorted(group, may[inside])) @ present[: inside.sum()]
+
+    values = np.full((2 ** len(group), score.n_fits), -np.inf)
+    best = np.zeros(values.shape, dtype=np.intp)
+    for members in np.unique(subset):
+        rows = np.flatnonzero(subset == members)
+        values[members], best[members] = (
+            table[rows].max(axis=0),
+            parents[rows][table[rows].argmax(0)],
+        )
+    for bit in range(len(group)):
+        value, choice = (a.reshape(-1, 2, 1 << bit, score.n_fits) for a in (values, best))
+        without_is_better = value[:, 0] >= value[:, 1]
+        for array in (value, choice):
+            np.copyto(array[:, 1], array[:, 0], where=without_is_better)
+    return values, best
+
+
+def _last_variables(values: Floats) -> Ints:
+    """For each subset, the childless variable of its best graph. ``values`` is [child, subset]."""
+    best = np.zeros(values.shape[1:])
+    last = np.zeros(values.shape[1:], dtype=np.intp)
+    bits = 1 << np.arange(len(values))
+    for subset in range(1, len(best)):
+        members = np.flatnonzero(subset & bits)
+        rest = subset ^ bits[members]
+        totals = best[rest] + values[members, rest]
+        best[subset] = totals.max(axis=0)
+        last[subset] = members[(totals >= best[subset] - TIED).argmax(axis=0)]
+    return last
 
 
 def climb(
@@ -113,42 +211,3 @@ def _moves(forms: Ints, gains: Floats, group: Ints) -> Floats:
 
 def _signature(forms: Ints, signs: Ints) -> Ints:
     return signs[(*np.indices(signs.shape[:2]), forms)].sum(axis=(1, 2))
-
-
-def max_min_neighbours(score: Score, constraints: Constraints, alpha: float) -> Mask:
-    """Mark [fit, a, b] where each chooses the other as a neighbour, by tests alone.
-
-    This is the first phase of MMHC (Tsamardinos, Brown and Aliferis 2006).
-    """
-    possible = constraints.allowed | constraints.allowed.T
-    forced = constraints.required | constraints.required.T
-    chosen = np.stack(
-        [_neighbours(score, v, possible[v], forced[v], alpha) for v in range(len(possible))], axis=1
-    )
-    return chosen & chosen.swapaxes(1, 2)
-
-
-def _neighbours(score: Score, target: int, possible: Mask, forced: Mask, alpha: float) -> Mask:
-    # The largest p-value of each variable, given any subset of those chosen so far.
-    weakest = np.tile(np.where(possible & ~forced, 0.0, 1.0), (score.n_fits, 1))
-    chosen = np.tile(forced, (score.n_fits, 1))
-    subsets = np.zeros((score.n_fits, 1), dtype=np.intp)
-    for v in np.flatnonzero(forced).tolist():
-        subsets = np.hstack([subsets, subsets | 1 << v])
-
-    fits, untested = np.arange(score.n_fits), subsets
-    while fits.size:
-        for subset, cells in grouped(untested.ravel()):
-            asking, given = fits[cells // untested.shape[1]], members(subset)
-            alive = weakest[asking] <= alpha
-            for v in {*np.flatnonzero(alive.any(axis=0)).tolist()} - {*given}:
-                own = asking[alive[:, v]]
-                weakest[own, v] = np.maximum(weakest[own, v], score.p_values(v, target, given, own))
-        waiting = np.where(chosen[fits], np.inf, weakest[fits])
-        goes_on = waiting.min(axis=1) <= alpha
-        fits, subsets, new = fits[goes_on], subsets[goes_on], waiting.argmin(axis=1)[goes_on]
-        chosen[fits, new] = True
-        untested = subsets | 1 << new[:, None]
-        subsets = np.hstack([subsets, untested])
-    # Those chosen early were tested against the later ones too, which is the backward phase.
-    return forced | chosen & (weakest <= alpha)
