@@ -2,7 +2,7 @@
 
 from . import plots, simulate
 from .data import datasets
-from .data.files.reading import read_table
+from .data.files.read_table import read_table
 from .edpm.mediation import bayes_mediate
 from .edpm.result import MediationPosterior
 from .gam.mediation import mediate

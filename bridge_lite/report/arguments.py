@@ -106,6 +106,8 @@ def parser() -> argparse.ArgumentParser:
         help="score a column's words, lowest first: as 1, 2, 3 and so on, or two as 0 and 1",
     )
     add("--sheet", metavar="NAME", help="the workbook's sheet, if several hold data")
+    add("--separator", metavar="MARK", help="what parts the cells, such as ';' or tab")
+    add("--header", type=int, metavar="ROW", help="the row of column names, counted from 1")
     add("--decimal", metavar="MARK", help="'.' or ',', if the file leaves it in doubt")
     add("--encoding", metavar="NAME", help="such as cp1251, if not Unicode or Western European")
 

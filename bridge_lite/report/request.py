@@ -14,7 +14,7 @@ from ..core.messages import ArgumentError
 from ..data import datasets
 from ..data.categories import MAX_CATEGORIES
 from ..data.columns import key_of
-from ..data.files.reading import read_table
+from ..data.files.read_table import read_table
 from ..data.files.recoding import recoded
 from ..data.settings import check_column
 from .trying import try_analysis
@@ -34,6 +34,7 @@ NOT_FOR = {
     ),
 }
 SUPPOSED_RELIABILITY = 0.8
+FILE_OPTIONS = ["sheet", "separator", "header", "decimal", "encoding"]
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def _check_flags(given: Namespace, kind: str) -> None:
             "Say what to report on: --mediators for how the treatment works, or --best-to-worst "
             "for whom it helps."
         )
-    of_files = ["missing", "scale", "sheet", "decimal", "encoding"] * given.example
+    of_files = ["missing", "scale", *FILE_OPTIONS] * given.example
     for flags, when in (NOT_FOR[kind], (of_files, "with --example")):
         if unused := [flag.replace("_", "-") for flag in flags if getattr(given, flag)]:
             raise ArgumentError(f"--{unused[0]} cannot be used {when}. Leave one of them out.")
@@ -96,7 +97,7 @@ def _check_flags(given: Namespace, kind: str) -> None:
 
 
 def _read(given: Namespace) -> tuple[pd.DataFrame, dict[str, Any]]:
-    reading = {key: getattr(given, key) for key in ("sheet", "decimal", "encoding")}
+    reading = {key: getattr(given, key) for key in FILE_OPTIONS}
     reading = {key: value for key, value in reading.items() if value is not None}
     data = read_table(given.file, **reading)
     if given.missing:

@@ -16,7 +16,9 @@ SAMPLE_LINES = 200
 NOT_TABLES = ("<!", "<?", "<html", "<table", "{", "[{", "%PDF", "HEADER RECORD*")
 
 
-def read_delimited(file: Path, encoding: str | None) -> tuple[list[list[str]], str]:
+def read_delimited(
+    file: Path, separator: str | None, encoding: str | None
+) -> tuple[list[list[str]], str]:
     """Return the rows, and the separator."""
     from charset_normalizer import from_path
 
@@ -35,7 +37,7 @@ def read_delimited(file: Path, encoding: str | None) -> tuple[list[list[str]], s
     rows: list[list[str]] = []
     line = 0
     try:
-        separator = max(SEPARATORS, key=lambda candidate: _evenness(sample, candidate))
+        separator = separator or max(SEPARATORS, key=lambda candidate: _evenness(sample, candidate))
         check_cells(text.count(separator))
         reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
         for row in reader:

@@ -19,13 +19,15 @@ MAX_FOOTER = 40
 PREVIEWS = {"Status": "Survey Preview", "DistributionChannel": "preview"}
 
 
-def find_table(rows: Sequence[Row]) -> tuple[pd.DataFrame, list[str]]:
+def find_table(rows: Sequence[Row], given: int | None) -> tuple[pd.DataFrame, list[str]]:
     """Return the participants' cells under their names, and notes on what was set aside."""
     numbered = [(number, row) for number, row in enumerate(rows, 1) if filled(row)]
     if len(numbered) < 2:
         raise DataError("It needs a row of column names and rows of data, but it has no data.")
     columns = Columns([row for _, row in numbered])
     place = _header_place(numbered[:SAMPLE_ROWS], columns)
+    if given:
+        place = sum(number < given for number, _ in numbered[:-1])
     header, body = numbered[place][1], numbered[place + 1 :]
     start = 0
     while start < len(body) - 1 and columns.is_heading(body[start][1]):

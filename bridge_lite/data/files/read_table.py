@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from ...core.checks import check_option
+from ...core.checks import check_count, check_option, require
 from ...core.messages import ArgumentError, DataError, InputError
 from ..settings import Declared
 from .delimited import read_delimited
 from .labelled import read_labelled
 from .layout import find_table
-from .limits import check_bytes
+from .limits import MAX_CELLS, check_bytes
 from .numbers import with_numbers, without_units
 from .recoding import recoded
 from .workbook import read_workbook
@@ -33,6 +33,8 @@ def read_table(
     missing: Declared = None,
     scales: Mapping[Hashable, Sequence[Any]] | None = None,
     sheet: str | int | None = None,
+    separator: str | None = None,
+    header: int | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
@@ -53,6 +55,10 @@ def read_table(
         and so on, or 0 and 1 if there are two.
     sheet
         A workbook's sheet, by name or by position from 0. Needed if several hold data.
+    separator
+        The character between the cells of a text file, such as ``";"`` or ``"tab"``.
+    header
+        The row of column names, counted from 1, as a spreadsheet numbers it.
     decimal
         ``"."`` or ``","``. Needed if nothing in the file settles what ``1,234`` means.
     encoding
@@ -72,6 +78,12 @@ def read_table(
         raise ArgumentError(f"Pass the path of a file, not a {type(path).__name__}.")
     if decimal is not None:
         check_option("decimal", decimal, ".,")
+    if separator is not None:
+        separator = "\t" if separator in ("tab", "\\t") else separator
+        holds = isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n'
+        require(holds, "separator", "be one character, such as ';', or 'tab'", separator)
+    if header is not None:
+        check_count("header", header, 1, MAX_CELLS)
     file = Path(path).expanduser()
     try:
         codecs.lookup(encoding or "utf-8")
@@ -80,7 +92,7 @@ def read_table(
             f"There is no encoding {encoding!r}. Try one such as 'cp1251'."
         ) from None
     try:
-        data = _read(file, sheet, decimal, encoding)
+        data = _read(file, sheet, separator, header, decimal, encoding)
     except OSError as error:
         raise DataError(f"Cannot read {os.fspath(path)}: {error.strerror or error}.") from None
     except InputError as error:
@@ -89,7 +101,12 @@ def read_table(
 
 
 def _read(
-    file: Path, sheet: str | int | None, decimal: str | None, encoding: str | None
+    file: Path,
+    sheet: str | int | None,
+    separator: str | None,
+    header: int | None,
+    decimal: str | None,
+    encoding: str | None,
 ) -> pd.DataFrame:
     if file.exists() and not file.is_file():
         raise DataError("It is a folder or a stream. Name a saved file.")
@@ -104,8 +121,8 @@ def _read(
     if kind == "workbook":
         (rows, notes), separator = read_workbook(file, sheet), ""
     else:
-        (rows, separator), notes = read_delimited(file, encoding), []
-    cells, set_aside = find_table(rows)
+        (rows, separator), notes = read_delimited(file, separator, encoding), []
+    cells, set_aside = find_table(rows, header)
     cells, units = without_units(cells)
     data = with_numbers(cells, decimal, separator)
     data.attrs["notes"] = [*notes, *set_aside, *units]
