@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .core.checks import check_count, require
-from .core.effects import MAIN_EFFECTS, PARTS
+from .core.estimands import MAIN_EFFECTS, PARTS
 from .core.messages import DataError, listing
 from .core.results import Description, Result, interval_format, with_interval
 from .core.running import progress
@@ -127,7 +127,7 @@ class EffectsByGraph(Result):
             as_typed(f"{row.share:.0%}: {_analysis(row.mediators, row.covariates)}", 34)
             for row in self._of("TE").itertuples()
         ]
-        effects = {effect: self._of(effect) for effect in MAIN_EFFECTS[:2]}
+        effects = self._table.set_index("effect", append=True)
         return plot_alternatives(effects, names, f"effect on {self._search.outcome}", ax)
 
     def _of(self, effect: str) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 
 # Products of column pairs are kept between calls up to 100 MB. Past that they are made afresh, in
 # blocks that stay in the processor's cache.
@@ -46,3 +46,30 @@ class WeightedGram:
         for i, start in enumerate(self._position.diagonal()):
             np.multiply(block[i], block[i:], out=products[start : start + len(block) - i])
         return products.T
+
+
+class Design:
+    """The design matrix, and its weighted Gram matrices.
+
+    The columns multiplied by the treatment repeat others, so two narrow Gram matrices, one for
+    each arm, hold everything at less than half the cost.
+    """
+
+    def __init__(self, shared: Floats, arm: Ints, n_by: int) -> None:
+        self.matrix = np.hstack([shared, arm[:, None] * shared[:, :n_by]])
+        self._rows = [np.flatnonzero(arm == a) for a in (0, 1)]
+        self._grams = [WeightedGram(shared[rows]) for rows in self._rows]
+        self._n_shared, self._n_by = shared.shape[1], n_by
+
+    def gram(self, weights: Floats) -> Floats:
+        control, treated = (
+            gram(weights.take(rows, axis=1))
+            for gram, rows in zip(self._grams, self._rows, strict=True)
+        )
+        m, by = self._n_shared, self._n_by
+        whole = np.empty((len(weights), m + by, m + by))
+        np.add(control, treated, out=whole[:, :m, :m])
+        whole[:, :m, m:] = treated[:, :, :by]
+        whole[:, m:, :m] = treated[:, :by]
+        whole[:, m:, m:] = treated[:, :by, :by]
+        return whole

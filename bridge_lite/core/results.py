@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from . import tables
+from .estimands import MAIN_EFFECTS, PLAIN_NAMES
 from .messages import Note
 
 TEXT_WIDTH = 100
@@ -116,6 +117,17 @@ def interval_table(summary: pd.DataFrame, level: float) -> list[list[str]]:
     return [["", "estimate", f"{100 * level:g}% interval", "meaning"]] + [
         [label, f"{estimate:{style}}", f"{low:{style}} to {high:{style}}", meaning]
         for label, estimate, low, high, meaning in summary.itertuples()
+    ]
+
+
+def effects_table(
+    name: str, summary: pd.DataFrame, effects: Sequence[str] = MAIN_EFFECTS
+) -> list[list[str]]:
+    """Lay out rows (anything, effect), with a column for each of some effects."""
+    style = interval_format(summary)
+    return [[name, *map(PLAIN_NAMES.__getitem__, effects)]] + [
+        [str(key), *(with_interval(rows.loc[effect], style) for effect in effects)]
+        for key, rows in ((key, summary.xs(key)) for key in summary.index.unique(0))
     ]
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .arrays import Floats
 from .checks import require
-from .effects import PARTS
+from .estimands import PARTS
 from .messages import ArgumentError
 
 RANGE_STEPS = 10

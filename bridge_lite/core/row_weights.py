@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from .arrays import Floats, Ints, Mask
-from .intervals import bca_interval
+from .intervals import Resampled, bca_interval
 
 JACKKNIFE_GROUPS = 100
 
@@ -33,12 +33,10 @@ def half_sample_weights(
 
 
 def jackknife_weights(n_rows: int, batch: int, rng: np.random.Generator) -> Iterator[Floats]:
-    """Yield batches of weights that leave out one row each, or one random group of many rows."""
-    n_groups = min(n_rows, JACKKNIFE_GROUPS)
-    group = rng.permutation(n_rows) % n_groups
-    for start in range(0, n_groups, batch):
-        left_out = np.arange(start, min(start + batch, n_groups))
-        yield (group != left_out[:, None]).astype(float)
+    """Return batches of weights that leave out one row each, or one random group of many rows."""
+    groups = np.arange(min(n_rows, JACKKNIFE_GROUPS))[:, None]
+    group = rng.permutation(n_rows) % len(groups)
+    return (1.0 * (group != groups[i : i + batch]) for i in range(0, len(groups), batch))
 
 
 class Resampler:
@@ -60,6 +58,10 @@ class Resampler:
                 stratum += factor[first_rows] * (factor == factor[first_rows][cluster]).all()
             self._strata = np.unique(stratum, return_counts=True)[1].tolist()
             self._cluster = np.argsort(np.argsort(stratum, kind="stable"))[cluster]
+
+    @property
+    def n_jackknife(self) -> int:
+        return min(sum(self._strata), JACKKNIFE_GROUPS)
 
     def bootstrap(self, n_resamples: int, batch: int, rng: np.random.Generator) -> Iterator[Floats]:
         strata = (bootstrap_weights(n, n_resamples, batch, own) for n, own in self._streams(rng))
@@ -89,17 +91,15 @@ class Resampler:
         quantile = np.sqrt(n_clusters / df) * scipy.special.stdtrit(df, (1 + level) / 2)
         return float(2 * scipy.special.ndtr(quantile) - 1)
 
-    def interval(
-        self, estimate: Floats, resampled: Floats, jackknifed: Floats, level: float
-    ) -> tuple[Floats, Floats, Mask]:
+    def interval(self, found: Resampled, level: float) -> tuple[Floats, Floats, Mask]:
         """Return BCa limits. With clusters, they also take in the percentile interval.
 
         Few clusters make BCa's corrections noisy, and alone it then misses too often.
         """
         level = self.widened(level)
-        low, high, out_of_reach = bca_interval(estimate, resampled, jackknifed, level)
+        low, high, out_of_reach = bca_interval(*found, level)
         if self._cluster is not None:
-            plain = np.quantile(resampled, [(1 - level) / 2, (1 + level) / 2], axis=0)
+            plain = np.quantile(found.resampled, [(1 - level) / 2, (1 + level) / 2], axis=0)
             low, high = np.minimum(low, plain[0]), np.maximum(high, plain[1])
         return low, high, out_of_reach
 

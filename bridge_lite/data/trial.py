@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Ints, Mask
+from ..core.arrays import Floats, Ints, Mask
 from ..core.messages import Caution, Note, joined
 from ..core.results import Result
 from .settings import Settings
@@ -42,9 +42,12 @@ class Trial:
         return Variable(self.treatment, self.arm.astype(float), kind=Kind.BINARY)
 
     @property
+    def mediator_values(self) -> Floats:
+        return np.reshape([mediator.values for mediator in self.mediators], (-1, len(self.arm))).T
+
+    @property
     def has_mediators(self) -> Mask:
-        values = np.reshape([mediator.values for mediator in self.mediators], (-1, len(self.arm)))
-        return np.asarray(~np.isnan(values).any(axis=0))
+        return np.asarray(~np.isnan(self.mediator_values).any(axis=1))
 
     @property
     def is_complete(self) -> Mask:

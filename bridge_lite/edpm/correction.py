@@ -10,7 +10,7 @@ The uncorrected draw is :math:`\sum_i w_i\, \mu_4(C_i)`, with the same weights.
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.effects import natural
+from ..core.estimands import natural
 from ..core.running import progress
 from .copula import Copula
 from .effects import KNOTS, Effects

@@ -13,11 +13,11 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.convergence import convergence, unsettled
-from ..core.effects import NATURAL_EFFECTS
+from ..core.estimands import NATURAL_EFFECTS, PLAIN_NAMES
 from ..core.results import Description, Result, interval_table
 from ..core.rho import Rho, intervals_by_rho, union_interval
 from ..data.trial import Trial
-from ..plots.effects import PLAIN_NAMES, plot_intervals
+from ..plots.effects import plot_intervals
 from ..plots.posteriors import (
     plot_against_rho,
     plot_posteriors,

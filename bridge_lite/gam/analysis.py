@@ -1,27 +1,64 @@
 """A checked trial with its settings: all that is needed to fit it, or to fit it again otherwise."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Mask
-from ..core.checks import check_count
-from ..core.effects import effect_labels
-from ..core.messages import DataError, listing
+from ..core.checks import check_count, check_limit, check_option
+from ..core.estimands import PARTS, SCALES, Estimand, Means, cells_of, interventional
+from ..core.families import Binomial, Family
+from ..core.intervals import Resampled, check_resamples
+from ..core.messages import ArgumentError, DataError, listing
+from ..core.reml import Fit
 from ..core.row_weights import Resampler
 from ..core.running import one_thread, progress
+from ..data.gate import MIN_ARM_SIZE
 from ..data.redundancy import Redundancy
+from ..data.settings import Settings
 from ..data.trial import Trial
-from . import reading
-from .balancing import adjustment_columns
-from .estimator import MEMORY_CELLS, Bootstrap, Estimator
-from .reml import Fit
+from ..data.variables import Kind
+from .balancing import Balance, adjustment_columns
+from .estimator import MEMORY_SIZE, Estimator
+from .terms import MODELS, Terms
 
 MIN_BASIS, MAX_BASIS = 4, 40
+MAX_COLUMNS, MAX_CELLS = 1000, 100_000_000
+FAMILIES: dict[Kind, type[Family]] = {Kind.BINARY: Binomial}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MediationSettings(Settings):
+    model: str
+    pairs: Sequence[tuple[Hashable, Hashable]]
+    three_way: bool
+    basis_size: int
+    n_resamples: int
+
+    def __post_init__(self) -> None:
+        if not self.mediators:
+            raise ArgumentError(
+                "Mediation needs a mediator, but", "{mediators} is empty. Name one."
+            )
+        check_option("model", self.model, MODELS)
+        advice = 'For straight lines, pass model="linear".'
+        check_count("basis_size", self.basis_size, MIN_BASIS, MAX_BASIS, advice)
+        check_resamples(self.n_resamples, self.level)
+
+
+class Bootstrap(NamedTuple):
+    """The means and coefficients are stacked as ``Analysis.weights`` says."""
+
+    means: Means
+    coefficients: Floats
+    terms: Terms
+    family: Family
+    n_unmatched: int  # rows with a covariate level that one arm lacks
 
 
 @dataclass(frozen=True)
@@ -29,94 +66,80 @@ class Analysis:
     """A subgroup's ``rows`` are its part of the whole trial, whose resamples it shares."""
 
     trial: Trial
-    settings: dict[str, Any]
+    settings: MediationSettings
     resampler: Resampler
     rows: Mask | None = None
     subgroup: Any = None
 
-    @classmethod
-    def of(cls, trial: Trial, settings: dict[str, Any]) -> "Analysis":
-        return cls(trial, settings, Resampler(trial.arm, trial.cluster))
-
     def changed(self, **settings: Any) -> "Analysis":
-        return replace(self, settings=self.settings | settings)
+        return replace(self, settings=replace(self.settings, **settings))
 
     @property
-    def mediators(self) -> Floats:
-        return np.column_stack([mediator.values for mediator in self.trial.mediators])
+    def estimand(self) -> Estimand:
+        return interventional(self.settings.mediators)
 
-    @property
-    def covariates(self) -> list[Floats]:
-        return [c.indicators() if c.levels else c.values for c in self.trial.covariates]
+    def estimator(self, like: Fit | None = None) -> Estimator:
+        trial, settings, position = self.trial, self.settings, self.settings.mediators.index
+        if settings.model != "additive":
+            _check_slopes_by_arm(trial)
+        pairs = [(position(a), position(b)) for a, b in settings.pairs]
+        terms = Terms(trial, settings.model, pairs, settings.basis_size, settings.three_way)
+        _check_size(trial, terms)
+        family = FAMILIES.get(trial.outcome.kind, Family)(trial.outcome.values[trial.is_complete])
+        estimator = Estimator(trial, terms, family, like)
+        _check_shared_levels(estimator.balance)
+        return estimator
 
-    @property
-    def labels(self) -> list[str]:
-        return effect_labels(self.settings["mediators"])
+    def weights(self, batch: int, jackknife: bool = True) -> Iterator[Floats]:
+        """Yield the jackknife's weights and then the bootstrap's, the same each time.
 
-    def interval(
-        self, estimate: Floats, resampled: Floats, jackknifed: Floats
-    ) -> tuple[Floats, Floats, Mask]:
-        return self._own_resampler.interval(estimate, resampled, jackknifed, self.settings["level"])
-
-    @property
-    def level(self) -> float:
-        """The level to ask of the resamples."""
-        return self._own_resampler.widened(self.settings["level"])
-
-    @cached_property
-    def _own_resampler(self) -> Resampler:
-        return Resampler(self.trial.arm, self.trial.cluster)
-
-    def estimator(self, mediators: Floats | None = None, like: Fit | None = None) -> Estimator:
-        settings = self.settings
-        if settings["model"] != "additive":
-            _check_slopes_by_arm(self.trial)
-        position = settings["mediators"].index
-        return Estimator(
-            self.trial.arm,
-            self.mediators if mediators is None else mediators,
-            self.trial.outcome.values,
-            self.covariates,
-            pairs=[(position(a), position(b)) for a, b in settings["pairs"]],
-            like=like,
-            **{key: settings[key] for key in ("model", "basis_size", "three_way")},
-        )
-
-    def weights(self, batch: int) -> tuple[Iterator[Floats], Iterator[Floats]]:
-        """Return the jackknife's weights and the bootstrap's: the same each time, read in order."""
-        rng, n_resamples = np.random.default_rng(self.settings["rng"]), self.settings["n_resamples"]
+        A "stack" holds a statistic of the data in its first row, and then one under each of these.
+        """
+        rng, n_resamples = np.random.default_rng(self.settings.rng), self.settings.n_resamples
         if self.rows is not None:
-            batch = min(batch, MEMORY_CELLS // len(self.rows))
+            batch = min(batch, MEMORY_SIZE // len(self.rows))
+        left_out = self.resampler.jackknife(batch, rng)
         resamples = self.resampler.bootstrap(n_resamples, batch, rng)
-        return (
-            map(self._own_rows, self.resampler.jackknife(batch, rng)),
-            map(self._own_rows, progress(resamples, n_resamples, "Resampling", len)),
-        )
+        resamples = progress(resamples, n_resamples, "Resampling", len)
+        for weights in itertools.chain(left_out if jackknife else (), resamples):
+            yield weights if self.rows is None else weights[:, self.rows]
 
     def bootstrap(self) -> Bootstrap:
         with one_thread():
             estimator = self.estimator()
-            return estimator.bootstrap(*self.weights(estimator.batch), self.interval)
+            found = estimator(cells_of(self.estimand), self.weights(estimator.batch))
+        n_unmatched = int(np.sum(~estimator.balance.compared))
+        return Bootstrap(*found, estimator.terms, estimator.family, n_unmatched)
+
+    def split(self, stack: Floats) -> Resampled:
+        first = 1 + self.resampler.n_jackknife
+        return Resampled(stack[0], stack[first:], stack[1:first])
+
+    def interval(self, stack: Floats) -> tuple[Floats, Floats, Mask]:
+        return self._own_resampler.interval(self.split(stack), self.settings.level)
+
+    @property
+    def level(self) -> float:
+        """The level to ask of the resamples."""
+        return self._own_resampler.widened(self.settings.level)
+
+    def table(self, stack: Floats, scale: str = "difference") -> pd.DataFrame:
+        """Return the estimand's rows, from a stack of contrasts on a scale."""
+        parts = SCALES[scale].back(np.transpose([stack[0], *self.interval(stack)[:2]]))
+        meanings = [effect.meaning for effect in self.estimand.values()]
+        return pd.DataFrame(parts, [*self.estimand], PARTS).assign(meaning=meanings)
 
     def without_baseline(self, values: Floats, rows: Mask, keep: int | None = None) -> Floats:
         """Remove from some rows what the arm and covariates explain, but for one to ``keep``."""
-        covariates = [c for position, c in enumerate(self.covariates) if position != keep]
-        size = 2 if self.settings["model"] == "linear" else self.settings["basis_size"]
+        covariates = [c for position, c in enumerate(self.trial.covariates) if position != keep]
+        size = 2 if self.settings.model == "linear" else self.settings.basis_size
         adjusters = adjustment_columns(covariates, len(rows), size)[0]
         design = np.column_stack([self.trial.arm, adjusters])[rows]
         return values[rows] - design @ np.linalg.lstsq(design, values[rows], rcond=None)[0]
 
-    def table(self, estimate: Floats, low: Floats, high: Floats) -> pd.DataFrame:
-        columns = {"estimate": estimate, "low": low, "high": high}
-        return pd.DataFrame(columns | {"meaning": reading.meanings(self.trial)}, index=self.labels)
-
-    def _own_rows(self, weights: Floats) -> Floats:
-        return weights if self.rows is None else weights[:, self.rows]
-
-
-def check_basis_size(size: int) -> None:
-    advice = 'For straight lines, pass model="linear".'
-    check_count("basis_size", size, MIN_BASIS, MAX_BASIS, advice)
+    @cached_property
+    def _own_resampler(self) -> Resampler:
+        return Resampler(self.trial.arm, self.trial.cluster)
 
 
 def _check_slopes_by_arm(trial: Trial) -> None:
@@ -129,6 +152,29 @@ def _check_slopes_by_arm(trial: Trial) -> None:
             how = f"can be computed from {listing(sources)}" if sources else "has only one value"
             raise DataError(
                 f"The mediator {name!r} {how} in the arm {trial.arm_name(arm)}, so the data cannot "
-                "say what it does there. To assume that it acts alike in both arms, pass "
-                'model="additive".'
+                "say what it does there.",
+                'To assume that it acts alike in both arms, pass model="additive".',
             )
+
+
+def _check_size(trial: Trial, terms: Terms) -> None:
+    n_columns, advice = terms.penalties.shape[1], "Pass fewer mediators, pairs or covariates."
+    check_limit(n_columns, MAX_COLUMNS, "coefficients", advice)
+    check_limit(n_columns * len(trial.arm), MAX_CELLS, "for coefficients times rows", advice)
+    n_free, n_complete = int((~terms.penalties.any(axis=0)).sum()), trial.is_complete.sum()
+    if n_complete < 2 * n_free:
+        raise DataError(
+            f"This model has {n_free} slopes and levels to estimate, which needs at least "
+            f"{2 * n_free} complete rows, but the data have {n_complete}. Pass fewer mediators or "
+            "covariates, or merge a covariate's levels."
+        )
+
+
+def _check_shared_levels(balance: Balance) -> None:
+    compared = balance.compared
+    if min(compared[arm.rows].sum() for arm in balance.arms) < MIN_ARM_SIZE:
+        raise DataError(
+            f"Each arm needs at least {MIN_ARM_SIZE} rows whose covariate levels occur in both "
+            f"arms, but {np.sum(~compared)} of the {len(compared)} rows have a level that one arm "
+            "lacks. Merge levels, or leave out that covariate."
+        )

@@ -5,13 +5,17 @@ weighted mean over the arm, with weights :math:`\omega_i = w_i\,c_i' (C' W C)^{-
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, Mask
 from ..core.gram import WeightedGram
 from ..core.outliers import winsorise
-from ..core.splines import spline_basis
+from ..data.trial import Trial
+from ..data.variables import Kind, Variable
+from .terms import covariate_term
 
 ADJUSTMENT_SIZE = 5
 # Curves are shrunk, since a small arm cannot pin down several for each covariate.
@@ -19,43 +23,51 @@ CURVE_PENALTY = 5
 
 
 def adjustment_columns(
-    covariates: Sequence[Floats], n_rows: int, basis_size: int
+    covariates: Sequence[Variable], n_rows: int, basis_size: int
 ) -> tuple[Floats, Floats]:
     """Return the columns :math:`c`, with the constant first, and the penalty on each."""
-    columns, roughness = [np.ones((n_rows, 1))], [np.zeros(1)]
-    for covariate in covariates:
-        if covariate.ndim == 1:
-            # One wild value in one arm would give the other wild weights as they tried to match it.
-            tamed = winsorise(covariate, spans=5)
-            basis = spline_basis(tamed, min(basis_size, ADJUSTMENT_SIZE))
-            columns.append(basis(tamed))
-            roughness.append(basis.roughness)
-        else:
-            columns.append(covariate)
-            roughness.append(np.zeros(covariate.shape[1]))
+    # One outlier in one arm would give the other extreme weights as they tried to match it.
+    tamed = (c if c.levels else replace(c, values=winsorise(c.values, 5)) for c in covariates)
+    terms = (covariate_term(c, min(basis_size, ADJUSTMENT_SIZE)) for c in tamed)
+    columns, roughness = zip((np.ones((n_rows, 1)), np.zeros(1)), *terms, strict=True)
     # The ridge is for a level that one arm lacks. The constant escapes it, so ω sums to 1.
     penalty = CURVE_PENALTY * np.concatenate(roughness) + 1e-9 * n_rows
     penalty[0] = 1e-12
     return np.hstack(columns), penalty
 
 
-class SharedLevels:
-    """Gives no weight to a covariate's level that one arm lacks.
+class Balanced(NamedTuple):
+    weights: Floats
+    shares: Floats  # the weights, scaled to sum to 1
+    omega: list[Floats]  # for each arm's rows that have their mediators
 
-    Nothing says where that arm's mediators would lie there, so the effects describe the rest.
+
+class Balance:
+    """Gives no weight to a covariate's level that one arm lacks, and balances the rest.
+
+    Nothing says where that arm's mediators would lie there, so the effects describe the others.
     """
 
-    def __init__(self, covariates: Sequence[Floats], arm_rows: Sequence[Ints]) -> None:
-        self._arm_rows = arm_rows
-        self._indicators = [
-            c if c.ndim == 2 else np.column_stack([c == c.min(), c == c.max()]).astype(float)
-            for c in covariates
-            if c.ndim == 2 or len(np.unique(c)) == 2
+    def __init__(self, trial: Trial, basis_size: int) -> None:
+        self.adjusters, penalty = adjustment_columns(trial.covariates, len(trial.arm), basis_size)
+        rows = (np.flatnonzero(trial.has_mediators & (trial.arm == arm)) for arm in (0, 1))
+        self.arms = [ArmRegression(self.adjusters, penalty, own) for own in rows]
+        self._levels = [
+            c.as_nominal().indicators() for c in trial.covariates if c.kind <= Kind.BINARY
         ]
+        self.compared: Mask = self._shared(np.ones((1, len(trial.arm))))[0] > 0
 
-    def __call__(self, weights: Floats) -> Floats:
-        for levels in self._indicators:
-            control, treated = (weights.take(r, axis=1) @ levels[r] > 0 for r in self._arm_rows)
+    def __call__(self, weights: Floats) -> Balanced:
+        weights = self._shared(weights)
+        shares = weights / weights.sum(axis=1, keepdims=True).clip(min=1)
+        omega = [arm.balancing_weights(weights, shares @ self.adjusters) for arm in self.arms]
+        return Balanced(weights, shares, omega)
+
+    def _shared(self, weights: Floats) -> Floats:
+        for levels in self._levels:
+            control, treated = (
+                weights.take(a.rows, axis=1) @ levels[a.rows] > 0 for a in self.arms
+            )
             if not (shared := control & treated).all():
                 weights = weights * (shared @ levels.T)
         return weights

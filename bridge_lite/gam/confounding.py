@@ -12,7 +12,8 @@ spread,
 which is the formula of Imai, Keele and Yamamoto (2010).
 """
 
-from collections.abc import Hashable, Iterable, Mapping
+import itertools
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import NamedTuple
@@ -22,35 +23,38 @@ import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
-from ..core.effects import MAIN_EFFECTS, PARTS
+from ..core.checks import require
+from ..core.estimands import DIRECT, INDIRECT, PARTS, Cell, Means, contrasts
 from ..core.gram import WeightedGram
 from ..core.messages import ArgumentError, listing
-from ..core.results import Description, Result, interval_format, with_interval
+from ..core.results import Description, Result, effects_table
 from ..core.running import one_thread
 from ..plots.sensitivity import plot_by_strength
 from ..plots.theme import Axes
 from .analysis import Analysis
-from .estimator import Bootstrap, Estimator
+from .estimator import Estimator
 
 # The most of the outcome's noise that a confounder may be supposed to share with the mediators'.
 MAX_SHARED = 0.9
 
 
 class _Moments(NamedTuple):
-    """What the bias depends on, for each weight vector. The mediators are standardised."""
+    """Stacks of what the bias depends on. The mediators are standardised."""
 
-    effects: Floats
     shift: Floats
     covariance: Floats
     outcome_spread: Floats
 
-    def adjusted(self, strength: Floats) -> Floats:
+    def adjusted(self, means: Means, strength: Floats) -> dict[Cell, Floats]:
+        """A cell is too high by the false slopes, times how far it moves the mediators."""
         spread = np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
         slopes = np.linalg.solve(self.covariance, (strength * spread)[..., None])[..., 0]
         shared = np.minimum((slopes * strength * spread).sum(axis=1), 0.99)
         each = slopes * self.shift * (self.outcome_spread / np.sqrt(1 - shared))[:, None]
-        joint = each.sum(axis=1)
-        return self.effects - np.column_stack([-joint, joint, 0 * joint, 0 * joint, each])
+        return {
+            cell: mean - each @ (cell.arms(len(strength)) - cell.treatment)
+            for cell, mean in means.cells.items()
+        }
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,7 +81,8 @@ class ConfoundingSensitivity(Result):
     """
 
     _analysis: Analysis
-    _moments: tuple[_Moments, _Moments, _Moments]  # the data, the resamples, the jackknife
+    _means: Means
+    _moments: _Moments
     _yardsticks: pd.DataFrame
 
     def summary(self) -> pd.DataFrame:
@@ -91,10 +96,8 @@ class ConfoundingSensitivity(Result):
 
         A dict gives each mediator its own, with its own sign, and 0 to any that it leaves out.
         """
-        vector = self._vector(strength)
-        estimate, resampled, jackknifed = (moments.adjusted(vector) for moments in self._moments)
-        low, high, _ = self._analysis.interval(estimate[0], resampled, jackknifed)
-        return self._analysis.table(estimate[0], low, high)
+        cells = self._moments.adjusted(self._means, self._vector(strength))
+        return self._analysis.table(contrasts(self._analysis.estimand, cells))
 
     @property
     def tipping_point(self) -> float:
@@ -104,10 +107,10 @@ class ConfoundingSensitivity(Result):
     @property
     def doubt_point(self) -> float:
         """The weakest strength at which the JIIE's interval includes zero, or NaN if none."""
-        _, low, high = self.at(0).loc["JIIE", PARTS]
+        _, low, high = self.at(0).loc[INDIRECT, PARTS]
         if low <= 0 <= high:
             return 0.0
-        towards_zero = np.sign(low * self._moments[0].shift[0] @ self._signs) * self._strongest
+        towards_zero = np.sign(low * self._moments.shift[0] @ self._signs) * self._strongest
         return self._where_zero("low" if low > 0 else "high", 0, towards_zero)
 
     @property
@@ -144,12 +147,12 @@ class ConfoundingSensitivity(Result):
         tipping = np.nan_to_num(self.tipping_point)
         reach = min(max(0.5, 1.3 * abs(tipping), *(1.1 * self.yardsticks.abs())), self._strongest)
         tables = {r: self.at(r) for r in np.linspace(-reach, reach, 41).tolist()}
-        label = f"effect on {self._analysis.settings['outcome']}"
+        label = f"effect on {self._analysis.settings.outcome}"
         return plot_by_strength(pd.concat(tables), self.tipping_point, self.yardsticks, label, ax)
 
     @property
     def _signs(self) -> Floats:
-        moments = self._moments[0]
+        moments = self._moments
         shift = moments.shift[0] / np.sqrt(moments.covariance[0].diagonal())
         return np.where(shift * shift[np.abs(shift).argmax()] < 0, -1.0, 1.0)
 
@@ -158,21 +161,19 @@ class ConfoundingSensitivity(Result):
         return float(np.sqrt(MAX_SHARED / self._shared(self._signs)))
 
     def _shared(self, vector: Floats) -> float:
-        covariance = self._moments[0].covariance[0]
+        covariance = self._moments.covariance[0]
         scaled = vector * np.sqrt(covariance.diagonal())
         return float(scaled @ np.linalg.solve(covariance, scaled))
 
     def _vector(self, strength: float | Mapping[Hashable, float]) -> Floats:
-        names = self._analysis.settings["mediators"]
-        if isinstance(strength, Mapping) and {*strength} <= {*names}:
+        names = self._analysis.settings.mediators
+        by_name = isinstance(strength, Mapping) and {*strength} <= {*names}
+        rule = f"be a number, or a dict by mediator ({listing(names)})"
+        require(by_name or isinstance(strength, Real), "A strength", rule, strength)
+        if isinstance(strength, Mapping):
             vector = np.array([strength.get(name, 0) for name in names], dtype=float)
-        elif isinstance(strength, Real):
-            vector = float(strength) * self._signs
         else:
-            raise ArgumentError(
-                f"A strength is a number, or a dict by mediator ({listing(names)}), not "
-                f"{strength!r}."
-            )
+            vector = float(strength) * self._signs
         if not self._shared(vector) <= MAX_SHARED + 1e-9:
             raise ArgumentError(
                 f"A strength of {strength!r} would leave the outcome almost no noise of its own. "
@@ -182,21 +183,16 @@ class ConfoundingSensitivity(Result):
 
     def _where_zero(self, part: str, start: float, end: float) -> float:
         def indirect(strength: float) -> float:
-            return float(self.at(strength).loc["JIIE", part])
+            return float(self.at(strength).loc[INDIRECT, part])
 
         if indirect(start) * indirect(end) > 0:
             return np.nan
         return float(scipy.optimize.brentq(indirect, start, end, xtol=1e-5))
 
     def describe(self) -> Description:
-        shown = {
-            r: self.at(r) for r in (-0.4, -0.2, -0.1, 0, 0.1, 0.2, 0.4) if abs(r) < self._strongest
-        }
-        style = interval_format(shown[0])
-        table = [["strength", "direct (IDE)", "indirect (JIIE)"]] + [
-            [f"{r:g}", *(with_interval(rows.loc[e], style) for e in MAIN_EFFECTS[:2])]
-            for r, rows in shown.items()
-        ]
+        strengths = (r for r in (-0.4, -0.2, -0.1, 0, 0.1, 0.2, 0.4) if abs(r) < self._strongest)
+        shown = pd.concat({f"{r:g}": self.at(r) for r in strengths})
+        table = effects_table("strength", shown, [DIRECT, INDIRECT])
         notes = [self.sentence]
         if len(self.yardsticks):
             each = ", ".join(f"{name} {r:z.2f}" for name, r in self.yardsticks.items())
@@ -208,41 +204,36 @@ class ConfoundingSensitivity(Result):
         return Description("The effects under a hidden confounder", [], table, notes)
 
 
-def vary_confounding(analysis: Analysis, fitted: Bootstrap) -> ConfoundingSensitivity:
+def vary_confounding(analysis: Analysis, means: Means) -> ConfoundingSensitivity:
+    trial = analysis.trial
+    mediators = trial.mediator_values / np.nanstd(trial.mediator_values, axis=0)
     with one_thread():
-        estimator = analysis.estimator()
-        rows, scale = estimator.complete, np.nanstd(analysis.mediators, axis=0)
-        noise = analysis.without_baseline(analysis.mediators / scale, analysis.trial.is_complete)
-        residual = analysis.trial.outcome.values[rows] - estimator.predictions()
+        estimator, shifts, grams = analysis.estimator(), [], []
+        rows, balance = estimator.complete, estimator.balance
+        residual = trial.outcome.values[rows] - estimator.family.mean(estimator.linear)
+        noise = analysis.without_baseline(mediators, trial.is_complete)
         gram = WeightedGram(np.column_stack([noise, residual]))
-
-        def moments(effects: Floats, batches: Iterable[Floats]) -> _Moments:
-            shifts, grams = [], []
-            for weights in batches:
-                shifts.append(estimator.integrate.mediator_shifts(weights) / scale)
-                grams.append(gram(weights[:, rows]) / weights[:, rows].sum(axis=1)[:, None, None])
-            every = np.vstack(grams) + 1e-12 * np.diag([*np.ones(len(scale)), 0])
-            return _Moments(
-                effects, np.vstack(shifts), every[:, :-1, :-1], np.sqrt(every[:, -1, -1])
+        for weights in itertools.chain(
+            [np.ones((1, len(mediators)))], analysis.weights(estimator.batch)
+        ):
+            control, treated = map(
+                np.matmul, balance(weights).omega, (mediators[a.rows] for a in balance.arms)
             )
-
-        jackknife, resamples = analysis.weights(estimator.batch)
-        jackknifed = moments(fitted.jackknifed, jackknife)
-        resampled = moments(fitted.resampled, resamples)
-        observed = moments(fitted.estimate[None], [np.ones((1, estimator.n_rows))])
-        yardsticks = _yardsticks(analysis, estimator, residual)
-    return ConfoundingSensitivity(analysis, (observed, resampled, jackknifed), yardsticks)
+            shifts.append(treated - control)
+            grams.append(gram(weights[:, rows]) / weights[:, rows].sum(axis=1)[:, None, None])
+        every = np.vstack(grams) + 1e-12 * np.diag([*np.ones(noise.shape[1]), 0])
+        moments = _Moments(np.vstack(shifts), every[:, :-1, :-1], np.sqrt(every[:, -1, -1]))
+        return ConfoundingSensitivity(analysis, means, moments, _yardsticks(analysis, estimator))
 
 
-def _yardsticks(analysis: Analysis, estimator: Estimator, residual: Floats) -> pd.DataFrame:
+def _yardsticks(analysis: Analysis, estimator: Estimator) -> pd.DataFrame:
     """Put each covariate's part back into the noise, and see how the noises then correlate."""
-    design, beta = estimator.smoother.design.matrix, estimator.fit.coefficients[0]
-    linear, strengths = design @ beta, []
+    trial, beta, strengths = analysis.trial, estimator.fit.coefficients[0], []
     for position, own in enumerate(estimator.terms.covariate_slices):
-        without = estimator.curves.as_outcome(linear - design[:, own] @ beta[own])
-        both = np.column_stack([analysis.mediators, np.zeros(estimator.n_rows)])
-        both[estimator.complete, -1] = residual + estimator.predictions() - without
-        noise = analysis.without_baseline(both, analysis.trial.is_complete, keep=position)
+        without = estimator.linear - estimator.design.matrix[:, own] @ beta[own]
+        both = np.column_stack([trial.mediator_values, trial.outcome.values])
+        both[estimator.complete, -1] -= estimator.family.mean(without)
+        noise = analysis.without_baseline(both, trial.is_complete, keep=position)
         strengths.append(np.asarray(np.corrcoef(noise.T))[-1, :-1])
-    names = [covariate.name for covariate in analysis.trial.covariates]
-    return pd.DataFrame(strengths, index=names, columns=analysis.settings["mediators"], dtype=float)
+    names = [covariate.name for covariate in trial.covariates]
+    return pd.DataFrame(strengths, index=names, columns=analysis.settings.mediators, dtype=float)

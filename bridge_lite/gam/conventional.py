@@ -9,8 +9,9 @@ import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
-from ..core.effects import PARTS
+from ..core.estimands import PARTS
 from ..core.running import one_thread
+from ..data.variables import Kind
 from .analysis import Analysis
 
 IMAI_DRAWS = 1000
@@ -28,11 +29,12 @@ def conventional_answers(analysis: Analysis, ours: pd.DataFrame) -> pd.DataFrame
             mean = exog @ params
             return SimpleNamespace(rvs=lambda size, rng: rng.normal(mean, np.sqrt(scale), size))
 
-    trial, rows, level = analysis.trial, analysis.trial.is_complete, analysis.settings["level"]
+    trial, rows, level = analysis.trial, analysis.trial.is_complete, analysis.settings.level
     covariates = [
-        c[:, 1:] if c.ndim == 2 else (c - c.mean()) / c.std() for c in analysis.covariates
+        c.indicators()[:, 1:] if c.levels else scipy.stats.zscore(c.values)
+        for c in trial.covariates
     ]
-    mediators, outcome = analysis.mediators[rows], trial.outcome.values[rows]
+    mediators, outcome = trial.mediator_values[rows], trial.outcome.values[rows]
     mediators = (mediators - mediators.mean(axis=0)) / mediators.std(axis=0)
     before = np.column_stack([trial.arm, np.ones(len(rows)), *covariates])[rows]
     every = np.hstack([before, mediators])
@@ -51,7 +53,7 @@ def conventional_answers(analysis: Analysis, ours: pd.DataFrame) -> pd.DataFrame
         table["Baron-Kenny", "total"] = treatment_effect(total)
 
         moves = [_MediatorModel(values, before) for values in mediators.T]
-        names = analysis.settings["mediators"]
+        names = analysis.settings.mediators
         for j, (name, model) in enumerate(zip(names, moves, strict=True), start=before.shape[1]):
             moved = model.fit(**errors)
             a, b = moved.params[0], direct.params[j]
@@ -60,7 +62,7 @@ def conventional_answers(analysis: Analysis, ours: pd.DataFrame) -> pd.DataFrame
             )
             table["Sobel", f"indirect[{name}]"] = [a * b, a * b - reach, a * b + reach]
 
-        binary = len(np.unique(outcome)) == 2
+        binary = trial.outcome.kind == Kind.BINARY
         scale = np.ptp(outcome) if binary else 1
         model = (
             sm.GLM(1.0 * (outcome == outcome.max()), every, family=sm.families.Binomial())
@@ -68,7 +70,7 @@ def conventional_answers(analysis: Analysis, ours: pd.DataFrame) -> pd.DataFrame
             else sm.OLS(outcome, every)
         )
         rng, tails = (
-            np.random.default_rng(analysis.settings["rng"]),
+            np.random.default_rng(analysis.settings.rng),
             [(1 - level) / 2, (1 + level) / 2],
         )
         draws = [

@@ -8,14 +8,15 @@ import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
+from ..core.messages import Caution
 from ..core.results import Description, Result
 from ..core.running import one_thread
 from ..core.splines import BASIS_SIZE, spline_basis
 from ..data.trial import ARMS, Trial
 from ..plots.diagnostics import plot_overlap, plot_residuals
 from ..plots.theme import Axes
-from . import reading
 from .analysis import MAX_BASIS, Analysis
+from .cautions import share_outside
 from .estimator import Estimator
 
 # The chance of any false alarm among the basis checks.
@@ -67,7 +68,7 @@ class Diagnostics(Result):
     def overlap(self) -> pd.DataFrame:
         """For each mediator, the share of each arm outside the middle 98% of the other's values."""
         trial = self._trial
-        shares = [[reading.share_outside(trial, m, arm) for arm in (0, 1)] for m in trial.mediators]
+        shares = [[share_outside(trial, m, arm) for arm in (0, 1)] for m in trial.mediators]
         return pd.DataFrame(shares, index=[m.name for m in trial.mediators], columns=list(ARMS))
 
     def plot(self, ax: Any = None, *, points: bool = True) -> list[Axes]:
@@ -92,16 +93,17 @@ class Diagnostics(Result):
     def _trial(self) -> Trial:
         return self._analysis.trial
 
-    def _stiff_curves(self) -> list[str]:
+    @property
+    def cautions(self) -> list[str]:
+        """A note if any curve is clearly too stiff."""
         stiff, settings = self._terms.index[~self._terms["enough"]], self._analysis.settings
-        if stiff.empty:
-            return []
-        larger = min(2 * settings["basis_size"], MAX_BASIS)
-        remedy = 'model="interaction"' if settings["model"] == "linear" else f"basis_size={larger}"
-        return [
+        larger = min(2 * settings.basis_size, MAX_BASIS)
+        remedy = 'model="interaction"' if settings.model == "linear" else f"basis_size={larger}"
+        text = (
             f"Too stiff: the outcome bends more with {', '.join(stiff)} than this model allows. "
             f"See whether {remedy} changes the effects."
-        ]
+        )
+        return [Caution(text, "basis", [*stiff])] if len(stiff) else []
 
     def describe(self) -> Description:
         table = [["term", "edf", "of", "basis check"]] + [
@@ -117,43 +119,39 @@ class Diagnostics(Result):
             "The effective degrees of freedom (edf) say how much a term bends: 1 is a straight "
             "line.",
         ]
-        notes = [*self._stiff_curves(), f"Outside the middle 98% of the other arm: {overlap}."]
+        notes = [*self.cautions, f"Outside the middle 98% of the other arm: {overlap}."]
         return Description(f"The model for {self._trial.outcome.name}", facts, table, notes)
 
 
 def diagnose(analysis: Analysis) -> Diagnostics:
     with one_thread():
         estimator = analysis.estimator()
-        outcome = analysis.trial.outcome.values[estimator.complete]
-        fitted = estimator.predictions()
-        residual = (outcome - fitted) / estimator.scale
-        chance = np.clip((fitted - estimator.offset) / estimator.scale, 1e-9, 1 - 1e-9)
-        weights = chance * (1 - chance) if estimator.binary else np.ones(len(fitted))
-        gram = estimator.smoother.design.gram(weights[None])[0]
+        family, linear, y = estimator.family, estimator.linear, estimator.smoother.outcome
+        mean = family.inverse_link(linear)
+        weights = family.variance(mean).clip(1e-9)
+        gram = estimator.design.gram(weights[None])[0]
         penalty = estimator.smoother.penalty(estimator.fit.smoothing)[0]
         edf = np.linalg.solve(gram + np.diag(penalty), gram).diagonal()
-        check = _BasisCheck(estimator, gram, weights, residual, analysis.trial)
-        terms = _term_table(analysis, estimator, edf, check)
-    deviance = (
-        -2 * np.log(np.maximum(1 - np.abs(residual), 1e-9)).sum()
-        if estimator.binary
-        else len(residual) * np.log(np.mean(residual**2))
+        terms = _term_table(estimator, edf, _BasisCheck(estimator, gram, weights, y - mean))
+    explained, aic = (
+        1 - np.var(y - mean) / np.var(y),
+        2 * (family.loss(y, linear).sum() + edf.sum()),
     )
-    explained = 1 - np.var(outcome - fitted) / np.var(outcome)
-    return Diagnostics(float(explained), float(deviance + 2 * edf.sum()), terms, fitted, analysis)
+    return Diagnostics(float(explained), float(aic), terms, family.mean(linear), analysis)
 
 
 class _BasisCheck:
     """A score test of the columns that a larger basis would add, robust to unequal spread."""
 
     def __init__(
-        self, estimator: Estimator, gram: Floats, weights: Floats, residual: Floats, trial: Trial
+        self, estimator: Estimator, gram: Floats, weights: Floats, residual: Floats
     ) -> None:
-        self._design, self._rows = estimator.smoother.design.matrix, estimator.complete
+        self._design, self._rows = estimator.design.matrix, estimator.complete
         self._inverse = np.linalg.pinv(gram, rcond=1e-10, hermitian=True)
         self._weights, self._residual = weights, residual
         self._size = max(2 * estimator.terms.basis_size, BASIS_SIZE)
-        self._cluster = None if trial.cluster is None else trial.cluster[self._rows]
+        cluster = estimator.trial.cluster
+        self._cluster = None if cluster is None else cluster[self._rows]
 
     def __call__(self, values: Floats, size: int) -> float:
         values = values[self._rows]
@@ -169,14 +167,12 @@ class _BasisCheck:
         return float(scipy.special.chdtrc(max(rank, 1), scores.sum(axis=0) @ solution))
 
 
-def _term_table(
-    analysis: Analysis, estimator: Estimator, edf: Floats, check: _BasisCheck
-) -> pd.DataFrame:
-    trial, terms, rows = analysis.trial, estimator.terms, []
+def _term_table(estimator: Estimator, edf: Floats, check: _BasisCheck) -> pd.DataFrame:
+    trial, terms, rows = estimator.trial, estimator.terms, []
     names = [str(variable.name) for variable in trial.mediators]
     pairs = [(f"{names[j]} with {names[k]}", None) for j, k in terms.pairs]
     variables = [
-        *zip(names, analysis.mediators.T, strict=True),
+        *zip(names, trial.mediator_values.T, strict=True),
         *pairs,
         *((str(c.name), None if c.levels else c.values) for c in trial.covariates),
     ]

@@ -10,8 +10,9 @@ where :math:`\sigma^2` is its variance given everything else in the model, and f
 The usual quadratic in :math:`\lambda` would correct too little.
 """
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+import itertools
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -20,13 +21,15 @@ import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
+from ..core.checks import require
+from ..core.estimands import DIRECT, INDIRECT, cells_of, contrasts
 from ..core.messages import ArgumentError, DataError, listing
 from ..core.results import Description, Result, interval_format, interval_table, with_interval
 from ..core.running import one_thread, progress
+from ..data.variables import Kind
 from ..plots.sensitivity import plot_extrapolation
 from ..plots.theme import Axes
-from .analysis import Analysis
-from .estimator import Bootstrap
+from .analysis import Analysis, MediationSettings
 
 SLOPES_LEFT = np.array([1, 0.8, 0.6, 0.4])
 # Each draw of noise is used with both signs, which cancels most of its luck.
@@ -56,7 +59,7 @@ class MeasurementSensitivity(Result):
     _path: pd.DataFrame
     _curve: pd.DataFrame
     _reliability: dict[Hashable, float]
-    _settings: dict[str, Any]
+    _settings: MediationSettings
 
     def summary(self) -> pd.DataFrame:
         """Return the corrected effects, with columns estimate, low, high and meaning."""
@@ -70,14 +73,14 @@ class MeasurementSensitivity(Result):
     @property
     def sentence(self) -> str:
         """The finding, worded for a paper."""
-        style, level = interval_format(self._corrected), self._settings["level"]
+        style, level = interval_format(self._corrected), self._settings.level
         assumed = " and ".join(
             f"{r:g} for {name}" for name, r in self._reliability.items() if r < 1
         )
         indirect, direct = (
             f"from {self._path[e].iloc[0]:{style}} to "
             f"{with_interval(self._corrected.loc[e], style)}"
-            for e in ("JIIE", "IDE")
+            for e in (INDIRECT, DIRECT)
         )
         return (
             f"At a reliability of {assumed}, correcting for measurement error moved the indirect "
@@ -86,11 +89,11 @@ class MeasurementSensitivity(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the direct and indirect effects as noise is added, and their path back to none."""
-        label = f"effect on {self._settings['outcome']}"
+        label = f"effect on {self._settings.outcome}"
         return plot_extrapolation(self._path, self._curve, self._corrected, label, ax)
 
     def describe(self) -> Description:
-        table = interval_table(self._corrected, self._settings["level"])
+        table = interval_table(self._corrected, self._settings.level)
         notes = [
             self.sentence,
             "This takes the reliability as known, and the errors as unrelated to each other and to "
@@ -102,63 +105,64 @@ class MeasurementSensitivity(Result):
 
 
 def correct_measurement(
-    analysis: Analysis, fitted: Bootstrap, reliability: float | Mapping[Hashable, float]
+    analysis: Analysis, fitted: Floats, reliability: float | Mapping[Hashable, float]
 ) -> MeasurementSensitivity:
-    mediators, reliabilities = analysis.mediators, _reliabilities(analysis, reliability)
+    trial, estimand = analysis.trial, analysis.estimand
+    mediators, reliabilities = trial.mediator_values, _reliabilities(analysis, reliability)
     error = (1 - np.array([*reliabilities.values()])) * np.nanvar(mediators, axis=0)
+    few = analysis.changed(n_resamples=min(RESAMPLES, analysis.settings.n_resamples))
     with one_thread():
-        share = _error_share(analysis, error)
+        share, start = _error_share(analysis, error), analysis.estimator().fit
         added = (1 / SLOPES_LEFT - 1) / share
-        rng = np.random.default_rng([analysis.settings["rng"], 1])
-        noises = (np.sqrt(error) * rng.normal(size=mediators.shape) for _ in range(DRAWS))
-        start = analysis.estimator().fit
-        few = analysis.changed(n_resamples=min(RESAMPLES, len(fitted.resampled)))
-        estimates = np.zeros((len(added), len(fitted.estimate)))
-        resampled = np.zeros((len(added), *fitted.resampled[:RESAMPLES].shape))
-        estimates[0], resampled[0] = fitted.estimate, fitted.resampled[:RESAMPLES]
-        for draw, noise in progress(enumerate(noises), DRAWS, "Adding noise"):
-            for step in range(1, len(added)):
-                for sign in (1, -1):
-                    blurred = mediators + sign * np.sqrt(added[step]) * noise
-                    noisy = analysis.estimator(blurred, like=start)
-                    estimates[step] += noisy.estimate / (2 * DRAWS)
-                    if draw < DRAWS_RESAMPLED:
-                        jackknife, batches = few.weights(noisy.batch)
-                        next(jackknife)  # takes its turn at the random numbers
-                        effects = np.vstack([noisy(weights)[0] for weights in batches])
-                        resampled[step] += effects / (2 * DRAWS_RESAMPLED)
+        rng = np.random.default_rng([analysis.settings.rng, 1])
+        estimates = np.zeros((len(added), len(estimand)))
+        resampled = np.zeros((len(added), few.settings.n_resamples, len(estimand)))
+        estimates[0], resampled[0] = fitted[0], analysis.split(fitted).resampled[:RESAMPLES]
+        for draw in progress(range(DRAWS), DRAWS, "Adding noise"):
+            noise = np.sqrt(error) * rng.normal(size=mediators.shape)
+            for step, sign in itertools.product(range(1, len(added)), (1, -1)):
+                blurred = (mediators + sign * np.sqrt(added[step]) * noise).T
+                variables = tuple(
+                    replace(m, values=v) for m, v in zip(trial.mediators, blurred, strict=True)
+                )
+                noisy = replace(few, trial=replace(trial, mediators=variables)).estimator(start)
+                batches = (
+                    few.weights(noisy.batch, jackknife=False) if draw < DRAWS_RESAMPLED else ()
+                )
+                effects = contrasts(estimand, noisy(cells_of(estimand), batches)[0].cells)
+                estimates[step] += effects[0] / (2 * DRAWS)
+                resampled[step, : len(effects) - 1] += effects[1:] / (2 * DRAWS_RESAMPLED)
 
     multiples = np.linspace(0, 1 + added[-1], 100)
-    along = np.vander(1 / (1 + (multiples - 1) * share), 3) @ np.linalg.pinv(
-        np.vander(SLOPES_LEFT, 3)
-    )
-    curve = along @ estimates
+    slopes_left = 1 / (1 + (multiples - 1) * share)
+    along = np.vander(slopes_left, 3) @ np.linalg.pinv(np.vander(SLOPES_LEFT, 3))
+    curve, corrected = along @ estimates, analysis.table(fitted)
     spread = np.tensordot(along[0], resampled, 1).std(axis=0, ddof=1)
     reach = scipy.special.ndtri((1 + analysis.level) / 2) * spread
     return MeasurementSensitivity(
-        analysis.table(curve[0], curve[0] - reach, curve[0] + reach),
-        pd.DataFrame(estimates, pd.Index(1 + added, name="error"), analysis.labels),
-        pd.DataFrame(curve, multiples, analysis.labels),
+        corrected.assign(estimate=curve[0], low=curve[0] - reach, high=curve[0] + reach),
+        pd.DataFrame(estimates, pd.Index(1 + added, name="error"), [*estimand]),
+        pd.DataFrame(curve, multiples, [*estimand]),
         reliabilities,
         analysis.settings,
     )
 
 
-def check_reliability(given: Any, names: list[Hashable]) -> None:
+def check_reliability(given: Any, names: Sequence[Hashable]) -> None:
     for name, value in given.items() if isinstance(given, Mapping) else [(names[0], given)]:
-        if name not in names:
-            raise ArgumentError(
-                f"{name!r} has a reliability, but is not one of the mediators ({listing(names)})."
-            )
-        if not (isinstance(value, Real) and 0 < float(value) <= 1):
-            raise ArgumentError(
-                f"A reliability lies above 0 and up to 1, such as 0.8, not {value!r}."
-            )
+        require(
+            name in names,
+            "A reliability's name",
+            f"be one of the mediators ({listing(names)})",
+            name,
+        )
+        holds = isinstance(value, Real) and 0 < float(value) <= 1
+        require(holds, "A reliability", "lie above 0 and up to 1, such as 0.8", value)
 
 
 def _reliabilities(analysis: Analysis, given: Any) -> dict[Hashable, float]:
-    names = analysis.settings["mediators"]
-    scales = [m.name for m in analysis.trial.mediators if pd.Series(m.values).nunique() > 2]
+    names = analysis.settings.mediators
+    scales = [m.name for m in analysis.trial.mediators if m.kind > Kind.BINARY]
     stated = dict(given) if isinstance(given, Mapping) else dict.fromkeys(scales or names, given)
     check_reliability(given, names)
     for name, value in stated.items():
@@ -176,7 +180,9 @@ def _reliabilities(analysis: Analysis, given: Any) -> dict[Hashable, float]:
 
 def _error_share(analysis: Analysis, error: Floats) -> float:
     """Return the error's share of the mediators' own variance, where that share is largest."""
-    residuals = analysis.without_baseline(analysis.mediators, analysis.trial.has_mediators)
+    residuals = analysis.without_baseline(
+        analysis.trial.mediator_values, analysis.trial.has_mediators
+    )
     own = residuals.T @ residuals / len(residuals)
     share = float(scipy.linalg.eigvalsh(np.diag(error), own).max())
     if share > MAX_ERROR:

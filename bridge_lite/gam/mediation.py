@@ -1,22 +1,21 @@
 """The public call: from a data frame to direct and indirect effects."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from ..core.checks import RandomSource, as_list, check_option, check_share, resolve_seed
-from ..core.intervals import check_resamples
+from ..core.checks import RandomSource, as_list, require
 from ..core.messages import ArgumentError, listing
+from ..core.row_weights import Resampler
 from ..core.splines import BASIS_SIZE
 from ..data.gate import check_trial
-from ..data.settings import Declared, Settings
-from .analysis import Analysis, check_basis_size
+from ..data.settings import Declared
+from .analysis import Analysis, MediationSettings
 from .result import MediationResult
-from .subgroups import analyse_subgroups
-from .terms import MODELS, default_pairs
-
-Pairs = Sequence[Sequence[Hashable]]
+from .subgroups import SubgroupResult, analyse_subgroups
+from .terms import default_pairs
 
 
 def mediate(
@@ -31,7 +30,7 @@ def mediate(
     control: Any = None,
     treated: Any = None,
     model: str = "interaction",
-    pairs: Pairs | None = None,
+    pairs: Sequence[Sequence[Hashable]] | None = None,
     three_way: bool = False,
     basis_size: int = BASIS_SIZE,
     missing: Declared = None,
@@ -39,7 +38,7 @@ def mediate(
     n_resamples: int = 2000,
     level: float = 0.95,
     rng: RandomSource = None,
-) -> Any:
+) -> MediationResult | SubgroupResult:
     r"""Split a treatment's effect into a direct part and a part through the mediators.
 
     Write :math:`\theta(a, b)` for the mean outcome with the treatment set to :math:`a`, and the
@@ -113,64 +112,32 @@ def mediate(
     >>> fit.summary()["estimate"].round(1).to_dict()
     {'IDE': 2.0, 'JIIE': 2.5, 'interaction': 1.1, 'TE': 5.6, 'IIE[M1]': 1.8, 'IIE[M2]': 0.6}
     """
-    mediators, covariates = as_list(mediators), as_list(covariates)
-    if not mediators:
-        raise ArgumentError("Mediation needs a mediator, but mediators is empty. Name one or more.")
-    check_option("model", model, MODELS)
-    check_basis_size(basis_size)
-    check_share("level", level, 0.95)
-    check_resamples(n_resamples, level)
-    seed = resolve_seed(rng)
-    roles: dict[str, Any] = {
-        "treatment": treatment,
-        "mediators": mediators,
-        "outcome": outcome,
-        "covariates": covariates,
-        "cluster": cluster,
-        "by": by,
-        "control": control,
-        "treated": treated,
-        "missing": Settings.of({"treatment": 0, "outcome": 0, "missing": missing}).missing,
-        "not_missing": Settings.of(
-            {"treatment": 0, "outcome": 0, "not_missing": not_missing}
-        ).not_missing,
-    }
-    trial = check_trial(data, Settings.of(roles))
-    pairs = _checked_pairs(pairs, mediators, model)
-    if three_way and not pairs:
+    settings = MediationSettings.of(locals())
+    trial = check_trial(data, settings)
+    settings = replace(settings, pairs=_checked_pairs(settings))
+    if three_way and not settings.pairs:
         raise ArgumentError(
             "three_way=True lets a pair of mediators interact differently in each arm, but this "
-            'model has no pair. It needs model="interaction" and two mediators, or pairs=.'
+            "model has no pair.",
+            'It needs model="interaction" and two mediators, or {pairs}.',
         )
-    settings = roles | {
-        "model": model,
-        "pairs": pairs,
-        "three_way": bool(three_way),
-        "basis_size": basis_size,
-        "n_resamples": n_resamples,
-        "level": level,
-        "rng": seed,
-    }
     if by is not None:
         return analyse_subgroups(trial, settings)
-    analysis = Analysis.of(trial, settings)
-    return MediationResult(analysis, analysis.bootstrap())
+    return MediationResult.of(Analysis(trial, settings, Resampler(trial.arm, trial.cluster)))
 
 
-def _checked_pairs(
-    pairs: Pairs | None, mediators: list[Hashable], model: str
-) -> list[tuple[Hashable, Hashable]]:
-    if pairs is None:
-        return default_pairs(mediators) if model == "interaction" else []
-    positions = set()
-    for pair in as_list(pairs):
-        if model != "interaction":
-            raise ArgumentError(f'pairs= needs model="interaction", but model is {model!r}.')
-        found = [j for j, name in enumerate(mediators) if name in as_list(pair)]
-        if len(found) != 2 or len(as_list(pair)) != 2:
+def _checked_pairs(settings: MediationSettings) -> list[tuple[Hashable, Hashable]]:
+    mediators, positions = settings.mediators, set()
+    if settings.pairs is None:
+        return default_pairs(mediators) if settings.model == "interaction" else []
+    for pair in as_list(settings.pairs):
+        if settings.model != "interaction":
             raise ArgumentError(
-                f"Each of pairs must name two of the mediators ({listing(mediators)}), but one is "
-                f"{pair!r}. Pass a list such as [('M1', 'M2')]."
+                f'pairs= needs model="interaction", but model is {settings.model!r}.'
             )
+        found = [j for j, name in enumerate(mediators) if name in as_list(pair)]
+        rule = f"name two of the mediators ({listing(mediators)})"
+        advice = "Pass a list such as [('M1', 'M2')]."
+        require(len(found) == len(as_list(pair)) == 2, "Each of pairs", rule, pair, advice)
         positions.add((found[0], found[1]))
     return [(mediators[j], mediators[k]) for j, k in sorted(positions)]

@@ -1,32 +1,33 @@
 """What :func:`bridge_lite.mediate` returns."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from ..core.checks import as_list
-from ..core.messages import ArgumentError, listing
-from ..core.results import Description, Result, interval_table
-from ..data.trial import Trial
+from ..core.arrays import Floats
+from ..core.checks import as_list, require
+from ..core.estimands import CELLS, PARTS, Cell, contrasts, on_scale, through
+from ..core.messages import Caution, Note, listing
+from ..core.results import Description, interval_table
+from ..data.trial import Trial, TrialResult
+from ..data.variables import Kind
 from ..plots.curves import ArmCurve, plot_curves
 from ..plots.diagnostics import plot_surfaces
 from ..plots.effects import plot_intervals, plot_resamples
 from ..plots.theme import Axes
-from . import reading
-from .analysis import Analysis
+from .analysis import Analysis, Bootstrap, MediationSettings
+from .cautions import ASSUMPTION, data_cautions, proportion_mediated
 from .confounding import ConfoundingSensitivity, vary_confounding
 from .conventional import conventional_answers
 from .diagnostics import Diagnostics, diagnose
-from .estimator import Bootstrap
 from .measurement import MeasurementSensitivity, correct_measurement
 from .specification import SpecificationSensitivity, vary_specification
 
-_MODEL_NAMES = {
+_FORMS = {
     "interaction": "smooth curves that may differ by arm",
     "additive": "smooth curves, the same in both arms",
     "linear": "straight lines that may differ by arm",
@@ -34,11 +35,11 @@ _MODEL_NAMES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MediationResult(Result):
+class MediationResult(TrialResult):
     """The effects of one analysis. Print it, or end a notebook cell with it, to read them.
 
-    A result cannot be changed. It can be pickled, and holds the analysed columns, so share a
-    pickle as carefully as the data.
+    A result cannot be changed. It can be pickled, for the version of the package that wrote it. It
+    holds the analysed columns, so share a pickle as carefully as the data.
 
     :func:`mediate` defines the effects.
 
@@ -51,59 +52,45 @@ class MediationResult(Result):
     True
     """
 
+    _settings: MediationSettings
     _analysis: Analysis
     _bootstrap: Bootstrap
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        return deepcopy(self._settings)
+    @classmethod
+    def of(cls, analysis: Analysis) -> Self:
+        """:meta private:"""
+        return cls(analysis.trial, analysis.settings, analysis, analysis.bootstrap())
 
-    @property
-    def seed(self) -> int:
-        return int(self._settings["rng"])
+    def summary(self, scale: str = "difference") -> pd.DataFrame:
+        """Return a row for each effect, with columns estimate, low, high and meaning.
 
-    def summary(self) -> pd.DataFrame:
-        """Return a row for each effect, with columns estimate, low, high and meaning."""
-        found = self._bootstrap
-        return self._analysis.table(found.estimate, found.low, found.high)
+        ``"standardised"`` divides each difference by the outcome's pooled standard deviation within
+        arms. ``"ratio"`` divides one mean by the other, so the parts multiply to the total, and no
+        effect is 1. It needs an outcome that is never negative. For a binary outcome it is the risk
+        ratio, and there is also ``"odds_ratio"``. All compare the same marginal means.
+        """
+        return self._analysis.table(self._contrasts(scale), scale)
+
+    def means(self) -> pd.DataFrame:
+        """Return the mean outcome for each (treatment, mediators), with estimate, low and high.
+
+        Row ``(1, 0)`` gives the treatment, and draws the mediators as they are under control.
+        """
+        stack = np.transpose([self._bootstrap.means.cells[cell] for cell in CELLS])
+        index = pd.MultiIndex.from_tuples([cell[:2] for cell in CELLS], names=Cell._fields[:2])
+        parts = np.transpose([stack[0], *self._analysis.interval(stack)[:2]])
+        return pd.DataFrame(parts, index, PARTS)
 
     @property
     def resamples(self) -> pd.DataFrame:
         """The effects in each bootstrap resample."""
-        return pd.DataFrame(self._bootstrap.resampled, columns=self._labels, copy=True)
-
-    @property
-    def counts(self) -> pd.DataFrame:
-        """How many rows of each arm were complete, and how many lacked what."""
-        return self._trial.counts()
+        resampled = self._analysis.split(self._contrasts()).resampled
+        return pd.DataFrame(resampled, columns=[*self._analysis.estimand])
 
     @property
     def proportion_mediated(self) -> float | None:
         """JIIE / TE, or None if the total effect may be zero or its parts have opposite signs."""
-        return reading.proportion_mediated(self.summary())[0]
-
-    @property
-    def notes(self) -> list[str]:
-        """What to keep in mind when reading the effects, the most serious first."""
-        proportion = reading.proportion_mediated(self.summary())[1]
-        return [*self.cautions, *self._trial.notes, proportion, reading.ASSUMPTION]
-
-    @property
-    def cautions(self) -> list[str]:
-        """The notes on findings that make the effects less certain than their intervals say."""
-        notes = reading.cautions(self._trial, self._bootstrap.curves.binary)
-        notes += self._diagnostics._stiff_curves()
-        if unmatched := self._bootstrap.n_unmatched:
-            notes.append(
-                f"A covariate level occurs, with mediators, in one arm only. Its rows "
-                f"({unmatched:,}) help to fit the model, but the effects describe everyone else."
-            )
-        if unsure := np.compress(self._bootstrap.limit_out_of_reach, self._labels).tolist():
-            notes.append(
-                f"A limit of {', '.join(unsure)} lies beyond the most extreme resample, so the "
-                "interval is too short. Pass a larger n_resamples."
-            )
-        return notes
+        return proportion_mediated(self.summary())[0]
 
     def diagnostics(self) -> Diagnostics:
         """Return the residuals, each curve's bend and basis check, and the arms' overlap."""
@@ -123,7 +110,7 @@ class MediationResult(Result):
         self, basis_sizes: Sequence[int] = (5, 20)
     ) -> SpecificationSensitivity:
         """Refit with other basis sizes, and with the interaction, additive and linear models."""
-        return vary_specification(self._analysis, self._bootstrap, basis_sizes)
+        return vary_specification(self._analysis, self._contrasts(), basis_sizes)
 
     def sensitivity_measurement(
         self, reliability: float | Mapping[Hashable, float] = 0.8
@@ -134,15 +121,15 @@ class MediationResult(Result):
         Cronbach's alpha. Pass one number, or a dict by mediator. Binary mediators are left as they
         are.
         """
-        return correct_measurement(self._analysis, self._bootstrap, reliability)
+        return correct_measurement(self._analysis, self._contrasts(), reliability)
 
     def sensitivity_confounding(self) -> ConfoundingSensitivity:
         """Find the effects under a hidden confounder of mediators and outcome, by strength."""
-        return vary_confounding(self._analysis, self._bootstrap)
+        return vary_confounding(self._analysis, self._bootstrap.means)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw each effect with its interval."""
-        label = f"{self._effect_name}, with {100 * self._settings['level']:g}% interval"
+        label = f"{self._effect_name}, with {100 * self._settings.level:g}% interval"
         return plot_intervals(self._distinct_effects, label, ax)
 
     def plot_curves(self, ax: Any = None) -> list[Axes]:
@@ -163,20 +150,18 @@ class MediationResult(Result):
 
         ``pair`` defaults to the first pair that interacts. ``ax`` takes two axes.
         """
-        trial, curves = self._trial, self._bootstrap.curves
-        names = self._settings["mediators"]
-        chosen = as_list(pair) or [*self._settings["pairs"], names[:2]][0]
-        if len({*chosen} & {*names}) != 2 or len(chosen) != 2:
-            raise ArgumentError(
-                f"A surface needs two of the mediators ({listing(names)}), not {chosen!r}."
-            )
+        trial, names = self._trial, self._settings.mediators
+        chosen = as_list(pair) or [*self._settings.pairs, names[:2]][0]
+        holds = len({*chosen} & {*names}) == len(chosen) == 2
+        require(holds, "pair", f"be two of the mediators ({listing(names)})", chosen)
         j, k = map(names.index, chosen)
-        values = np.column_stack([trial.mediators[i].values for i in (j, k)])[trial.has_mediators]
+        values = trial.mediator_values[trial.has_mediators][:, [j, k]]
         x, y = np.linspace(values.min(axis=0), values.max(axis=0), 60).T
+        grid = {j: np.tile(x, len(y)), k: np.repeat(y, len(x))}
         arms = {
             trial.arm_name(arm): (
                 values[trial.arm[trial.has_mediators] == arm],
-                curves.surface(j, k, x, y, arm),
+                self._fitted(grid, arm, slice(1)).reshape(len(y), len(x)),
             )
             for arm in (0, 1)
         }
@@ -189,83 +174,107 @@ class MediationResult(Result):
         """
         return plot_resamples(self.resamples, self._distinct_effects, self._effect_name, ax)
 
+    @property
+    def measure(self) -> str:
+        """What the effects are on, in words: the outcome, or its probability."""
+        is_probability = self._bootstrap.means.is_binary and self._bootstrap.means.extremes == (
+            0,
+            1,
+        )
+        return f"{'the probability of ' * is_probability}{self._settings.outcome}"
+
+    def describe(self) -> Description:
+        trial, settings, analysis = self._trial, self._settings, self._analysis
+        summary, (low, high) = self.summary(), self._bootstrap.means.extremes
+        facts = [
+            *trial.describe_rows(),
+            Note(self._model_in_words(), "model"),
+            Note(describe_intervals(trial, settings), "intervals"),
+        ]
+        if self._bootstrap.means.is_binary:
+            event = f"{settings.outcome} is {high:g}{' (true, yes)' * ((low, high) == (0, 1))}"
+            times = f", times {high - low:g}" * bool(high - low != 1)
+            facts.append(
+                Note(f"Effects are differences in the probability that {event}{times}.", "scale")
+            )
+        notes = [*data_cautions(trial), *self._diagnostics.cautions]
+        if unmatched := self._bootstrap.n_unmatched:
+            text = (
+                f"A covariate level occurs, with mediators, in one arm only. Its rows "
+                f"({unmatched:,}) help to fit the model, but the effects describe everyone else."
+            )
+            notes.append(Caution(text, "levels"))
+        for label in summary.index[analysis.interval(self._contrasts())[2]]:
+            text = (
+                f"A limit of {label} lies beyond the most extreme resample, so the interval is too "
+                "short. Pass a larger n_resamples."
+            )
+            notes.append(Caution(text, "resamples", label))
+        notes += [*trial.notes, proportion_mediated(summary)[1], ASSUMPTION]
+        route = ", ".join(map(str, settings.mediators))
+        where = "" if analysis.rows is None else f", where {settings.by} is {analysis.subgroup}"
+        title = f"How {trial.treatment} affects {settings.outcome}, through {route}{where}"
+        return Description(title, facts, interval_table(summary, settings.level), notes)
+
+    def _model_in_words(self) -> str:
+        settings, link = self._settings, self._bootstrap.family.link
+        form = _FORMS[settings.model]
+        if settings.model != "linear":
+            form += (
+                f" (penalised splines of up to {settings.basis_size} functions, smoothed by REML)"
+            )
+        if pairs := "; ".join(f"{first} with {second}" for first, second in settings.pairs):
+            form += f", and interactions of {pairs}" + " by arm" * bool(settings.three_way)
+        elif len(settings.mediators) > 1:
+            form += ", and no interactions between mediators"
+        link = f"a {link} link and " * (link != "identity")
+        return f"The outcome model, {self._trial.adjustment}, had {link}{form}."
+
+    def _contrasts(self, scale: str = "difference") -> Floats:
+        return contrasts(self._analysis.estimand, on_scale(self._bootstrap.means, scale))
+
+    def _fitted(self, at: Mapping[int, Floats], arm: int, fits: slice = slice(None)) -> Floats:
+        found = self._bootstrap
+        return found.family.mean(
+            found.terms.predictor(found.terms.in_arm(found.coefficients[fits], arm), at)
+        )
+
     @cached_property
     def _diagnostics(self) -> Diagnostics:
         return diagnose(self._analysis)
 
     @property
-    def _trial(self) -> Trial:
-        return self._analysis.trial
-
-    @property
-    def _settings(self) -> dict[str, Any]:
-        return self._analysis.settings
-
-    @property
-    def _labels(self) -> list[str]:
-        return self._analysis.labels
-
-    @property
     def _distinct_effects(self) -> pd.DataFrame:
         """The summary, less a lone mediator's IIE, which repeats the JIIE."""
-        return self.summary().iloc[: 4 if len(self._trial.mediators) == 1 else None]
-
-    @property
-    def _is_probability(self) -> bool:
-        curves = self._bootstrap.curves
-        return curves.binary and (curves.offset, curves.scale) == (0, 1)
+        first, *others = self._settings.mediators
+        return self.summary().drop([] if others else through(first))
 
     @property
     def _fitted_name(self) -> str:
-        return (
-            f"{'probability of' if self._is_probability else 'fitted'} {self._trial.outcome.name}"
-        )
+        return f"fitted {self.measure.removeprefix('the ')}"
 
     @property
     def _effect_name(self) -> str:
-        name = self._trial.outcome.name
-        return f"effect on P({name})" if self._is_probability else f"effect on {name}"
+        return f"effect on {self.measure}"
 
     def _curve(self, mediator: int, arm: int) -> ArmCurve:
-        trial, level = self._trial, self._settings["level"]
+        trial, level = self._trial, self._settings.level
         values = trial.mediators[mediator].values
         grid = np.unique(values[trial.has_mediators])
-        if len(grid) > 10:
+        if trial.mediators[mediator].kind == Kind.CONTINUOUS:
             grid = np.linspace(grid[0], grid[-1], 100)
-        fitted, *resampled = self._bootstrap.curves(mediator, grid, arm)
+        fitted, resampled, _ = self._analysis.split(self._fitted({mediator: grid}, arm))
         low, high = np.quantile(resampled, [(1 - level) / 2, (1 + level) / 2], axis=0)
         observed = values[trial.has_mediators & (trial.arm == arm)]
         return ArmCurve(trial.arm_name(arm), observed, grid, fitted, low, high)
 
-    def describe(self) -> Description:
-        trial, settings, curves = self._trial, self._settings, self._bootstrap.curves
-        mediators = ", ".join(str(mediator.name) for mediator in trial.mediators)
-        covariates = ", ".join(
-            f"{c.name} ({len(c.levels)} levels)" if c.levels else str(c.name)
-            for c in trial.covariates
-        )
-        pairs = "; ".join(f"{first} with {second}" for first, second in settings["pairs"])
-        model = f"Model: {_MODEL_NAMES[settings['model']]}"
-        if len(trial.mediators) > 1:
-            model += (
-                f", and interactions of {pairs}" + " by arm" * settings["three_way"]
-                if pairs
-                else ", and no interactions between mediators"
-            )
-        resamples = trial.describe_resamples(settings["n_resamples"])
-        facts = [
-            *trial.describe_rows(),
-            f"{model}. " + (f"Adjusted for {covariates}." if covariates else "No covariates."),
-            f"BCa intervals from {resamples}, seed {self.seed}.",
-        ]
-        if curves.binary:
-            times = "" if curves.scale == 1 else f", times {curves.scale:g}"
-            event = f"{trial.outcome.name} is {curves.offset + curves.scale:g}"
-            event += " (true, yes)" if self._is_probability else ""
-            facts.append(f"Effects are differences in the probability that {event}{times}.")
-        title = f"How {trial.treatment} affects {trial.outcome.name}, through {mediators}"
-        if self._analysis.rows is not None:
-            title += f", where {settings['by']} is {self._analysis.subgroup}"
-        return Description(
-            title, facts, interval_table(self.summary(), settings["level"]), self.notes
-        )
+
+def describe_intervals(trial: Trial, settings: MediationSettings) -> str:
+    resamples = f"{trial.describe_resamples(settings.n_resamples)} with seed {settings.rng}"
+    allowance = (
+        "took rows as independent" if trial.cluster is None else "had a small-sample allowance"
+    )
+    return (
+        f"The {100 * settings.level:g}% intervals were bias-corrected and accelerated (BCa), from "
+        f"{resamples}, and {allowance}."
+    )

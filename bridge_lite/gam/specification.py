@@ -1,26 +1,25 @@
 """The effects under other outcome models."""
 
-import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from ..core.arrays import Floats
 from ..core.checks import as_list
-from ..core.effects import MAIN_EFFECTS, PARTS
+from ..core.estimands import DIRECT, INDIRECT, PARTS, TOTAL, contrasts
 from ..core.intervals import fewest_resamples
-from ..core.results import Description, Result, interval_format, with_interval
+from ..core.messages import InputError
+from ..core.results import Description, Result, effects_table, interval_format
 from ..plots.effects import plot_alternatives
 from ..plots.theme import Axes
-from .analysis import Analysis, check_basis_size
+from .analysis import Analysis, MediationSettings
 from .diagnostics import diagnose
-from .estimator import Bootstrap
 from .terms import default_pairs
 
 # An AIC this far above the best means that a model fits clearly worse.
 CLEARLY_WORSE = 10
-AS_FITTED = "as fitted"
 MIN_RESAMPLES = 500
 
 
@@ -41,7 +40,7 @@ class SpecificationSensitivity(Result):
     """
 
     _table: pd.DataFrame
-    _settings: dict[str, Any]
+    _outcome: Hashable
     _notes: list[str]
 
     def summary(self) -> pd.DataFrame:
@@ -54,7 +53,7 @@ class SpecificationSensitivity(Result):
     @property
     def sentence(self) -> str:
         """The finding, worded for a paper."""
-        style, indirect = interval_format(self._table), self._of("JIIE")
+        style, indirect = interval_format(self._table), self._of(INDIRECT)
         fits_well = indirect["aic"] <= CLEARLY_WORSE
         good, bad = indirect[fits_well], indirect[~fits_well]
 
@@ -67,8 +66,8 @@ class SpecificationSensitivity(Result):
         text = (
             f"Of {len(indirect)} outcome models, {len(good)} fitted about as well as the best. "
             f"There, the indirect effect was {span(good)} and the direct effect "
-            f"{span(self._of('IDE')[fits_well])}, and the indirect effect's interval excluded zero "
-            f"in {how_many} of them."
+            f"{span(self._of(DIRECT)[fits_well])}, and the indirect effect's interval excluded "
+            f"zero in {how_many} of them."
         )
         if len(bad):
             text += (
@@ -79,26 +78,21 @@ class SpecificationSensitivity(Result):
 
     def plot(self, ax: Any = None) -> list[Axes]:
         """Draw the direct and indirect effects under each model. ``ax`` takes two axes."""
-        effects = {effect: self._of(effect)[PARTS] for effect in MAIN_EFFECTS[:2]}
         names = [
             name + " (fits worse)" * (aic > CLEARLY_WORSE)
-            for name, aic in self._of("TE")["aic"].items()
+            for name, aic in self._of(TOTAL)["aic"].items()
         ]
-        return plot_alternatives(effects, names, f"effect on {self._settings['outcome']}", ax)
+        return plot_alternatives(self._table, names, f"effect on {self._outcome}", ax)
 
     def _of(self, effect: str) -> pd.DataFrame:
         return self._table.xs(effect, level="effect")
 
     def describe(self) -> Description:
-        style = interval_format(self._table)
-        table = [["model", "AIC", "direct (IDE)", "indirect (JIIE)", "total (TE)"]] + [
-            [
-                name,
-                f"+{aic:.0f}",
-                *(with_interval(self._of(e).loc[name], style) for e in MAIN_EFFECTS),
-            ]
-            for name, aic in self._of("TE")["aic"].items()
-        ]
+        table = effects_table("model", self._table)
+        for row, aic in zip(
+            table, ["AIC", *self._of(TOTAL)["aic"].map("+{:.0f}".format)], strict=True
+        ):
+            row.insert(1, aic)
         facts = [f"AIC is measured from the best. Over {CLEARLY_WORSE} is a clearly worse fit."]
         return Description(
             "The effects under other models", facts, table, [self.sentence, *self._notes]
@@ -106,49 +100,41 @@ class SpecificationSensitivity(Result):
 
 
 def vary_specification(
-    analysis: Analysis, fitted: Bootstrap, basis_sizes: Sequence[int]
+    analysis: Analysis, fitted: Floats, basis_sizes: Sequence[int]
 ) -> SpecificationSensitivity:
     settings = analysis.settings
-    pairs = (
-        settings["pairs"]
-        if settings["model"] == "interaction"
-        else default_pairs(settings["mediators"])
-    )
-    curves = {"model": "interaction", "pairs": pairs}
-    plain = {"pairs": [], "three_way": False}
-    changes: dict[str, dict[str, Any]] = {"interaction": curves}
-    for size in as_list(basis_sizes):
-        check_basis_size(size)
-        if settings["model"] == "linear":
-            changes[f"interaction, basis of {size}"] = curves | {"basis_size": size}
-        else:
-            changes[f"basis of {size}"] = {"basis_size": size}
-    if pairs:
-        changes["two-way only" if settings["three_way"] else "three-way"] = curves | {
-            "three_way": not settings["three_way"]
-        }
-    changes |= {model: plain | {"model": model} for model in ("additive", "linear")}
-
-    few = min(max(MIN_RESAMPLES, 2 * fewest_resamples(settings["level"])), len(fitted.resampled))
+    few = min(max(MIN_RESAMPLES, 2 * fewest_resamples(settings.level)), settings.n_resamples)
     # Every model meets the same few resamples, so the fitted one shows how they mislead them all.
-    low, high, _ = analysis.interval(fitted.estimate, fitted.resampled[:few], fitted.jackknifed)
-    low, high = fitted.low - low, fitted.high - high
-    others = ((name, analysis.changed(**change)) for name, change in changes.items())
-    tables, notes = {}, []
-    for name, other in itertools.chain([(AS_FITTED, analysis)], others):
-        if name != AS_FITTED and other.settings == settings:
-            continue
-        try:
-            found = fitted
-            if name != AS_FITTED:
-                rough = other.changed(n_resamples=few).bootstrap()
-                found = replace(rough, low=rough.low + low, high=rough.high + high)
-        except ValueError as error:
-            notes.append(f"The model {name!r} could not be fitted. {error}")
-            continue
-        table = other.table(found.estimate, found.low, found.high)[PARTS]
-        tables[name] = table.assign(aic=diagnose(other).aic)
-    whole = pd.concat(tables, names=["model", "effect"])
-    return SpecificationSensitivity(
-        whole.assign(aic=whole["aic"] - whole["aic"].min()), settings, notes
-    )
+    whole = analysis.table(fitted)[PARTS]
+    error = analysis.table(fitted[: len(fitted) - settings.n_resamples + few])[PARTS] - whole
+    tables, notes = {"as fitted": whole.assign(aic=diagnose(analysis).aic)}, []
+    others = {name: analysis.changed(**change) for name, change in _changes(settings, basis_sizes)}
+    for name, other in others.items():
+        if other.settings != settings:
+            try:
+                means = other.changed(n_resamples=few).bootstrap().means
+                table = other.table(contrasts(other.estimand, means.cells))[PARTS] - error
+                tables[name] = table.assign(aic=diagnose(other).aic)
+            except InputError as reason:
+                notes.append(f"The model {name!r} could not be fitted. {reason}")
+    found = pd.concat(tables, names=["model", "effect"])
+    found["aic"] -= found["aic"].min()
+    return SpecificationSensitivity(found, settings.outcome, notes)
+
+
+def _changes(
+    settings: MediationSettings, basis_sizes: Sequence[int]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    pairs = settings.pairs if settings.model == "interaction" else default_pairs(settings.mediators)
+    curves = {"model": "interaction", "pairs": pairs}
+    yield "interaction", curves
+    for size in as_list(basis_sizes):
+        if settings.model == "linear":
+            yield f"interaction, basis of {size}", curves | {"basis_size": size}
+        else:
+            yield f"basis of {size}", {"basis_size": size}
+    if pairs:
+        name = "two-way only" if settings.three_way else "three-way"
+        yield name, curves | {"three_way": not settings.three_way}
+    for model in ("additive", "linear"):
+        yield model, {"model": model, "pairs": [], "three_way": False}

@@ -7,14 +7,15 @@ the end, multiplied by the treatment.
 """
 
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import scipy
 
-from ..core.arrays import Floats, Ints
-from ..core.gram import WeightedGram
+from ..core.arrays import Floats
 from ..core.splines import BASIS_SIZE, Basis, spline_basis
+from ..data.trial import Trial
+from ..data.variables import Variable
 
 MODELS = ("interaction", "additive", "linear")
 # A pair's surface is built from each mediator's line and its three smoothest curves.
@@ -28,15 +29,11 @@ def default_pairs(mediators: Sequence[Hashable]) -> list[tuple[Hashable, Hashabl
 
 
 class Terms:
-    """Which columns the model has, and how rough each is.
-
-    ``mediators`` has a column for each. A covariate is a vector, or a matrix of indicators.
-    """
+    """Which columns the model has, and how rough each is. ``baseline`` has the covariates' own."""
 
     def __init__(
         self,
-        mediators: Floats,
-        covariates: Sequence[Floats],
+        trial: Trial,
         model: str,
         pairs: Sequence[tuple[int, int]],
         basis_size: int = BASIS_SIZE,
@@ -44,16 +41,14 @@ class Terms:
     ) -> None:
         self.basis_size = size = 2 if model == "linear" else basis_size
         self.pairs = list(pairs)
-        self.bases = [spline_basis(mediator, size) for mediator in mediators.T]
-        self.covariate_bases = [spline_basis(c, size) if c.ndim == 1 else None for c in covariates]
+        self.bases = [spline_basis(m, size) for m in trial.mediator_values[trial.has_mediators].T]
+        covariates = [covariate_term(covariate, size) for covariate in trial.covariates]
+        self.baseline = np.hstack([np.empty((len(trial.arm), 0)), *(c for c, _ in covariates)])
 
         # One matrix for each term, with a row for each of its penalties.
         smooths = [basis.roughness[None] for basis in self.bases]
         surfaces = [_surface_roughness(self.bases[j], self.bases[k]) for j, k in pairs]
-        baseline = [
-            basis.roughness[None] if basis else np.zeros((1, covariate.shape[1]))
-            for basis, covariate in zip(self.covariate_bases, covariates, strict=True)
-        ]
+        baseline = [roughness[None] for _, roughness in covariates]
         constant = np.zeros((1, 1))
         shared = [constant, *map(_free_first_curve, smooths), *surfaces, *baseline]
         by_arm = [constant] if model == "additive" else [constant, *smooths]
@@ -73,28 +68,25 @@ class Terms:
     def mediator_columns(self, mediators: Floats) -> Floats:
         """The constant, each mediator's smooth and each pair's surface: ``n_mediated`` columns."""
         smooths = [basis(x) for basis, x in zip(self.bases, mediators.T, strict=True)]
-        surfaces = [
-            smooths[j][:, :MARGIN_SIZE, None] * smooths[k][:, None, :MARGIN_SIZE]
-            for j, k in self.pairs
-        ]
-        n_rows = len(mediators)
-        return np.hstack(
-            [np.ones((n_rows, 1)), *smooths, *(s.reshape(n_rows, -1) for s in surfaces)]
-        )
-
-    def covariate_columns(self, covariates: Sequence[Floats], n_rows: int) -> Floats:
-        """The covariates' centred columns. No level is a reference, so none can go missing."""
-        blocks = [
-            basis(covariate) if basis else covariate - covariate.mean(axis=0)
-            for basis, covariate in zip(self.covariate_bases, covariates, strict=True)
-        ]
-        return np.hstack([np.empty((n_rows, 0)), *blocks])
+        surfaces = [_surface(smooths[j], smooths[k]) for j, k in self.pairs]
+        return np.hstack([np.ones((len(mediators), 1)), *smooths, *surfaces])
 
     def in_arm(self, coefficients: Floats, arm: int) -> Floats:
         """The coefficients of the shared columns when the treatment is set to ``arm``."""
         shared = coefficients[:, : self.n_shared].copy()
         shared[:, : self.n_by] += arm * coefficients[:, self.n_shared :]
         return shared
+
+    def predictor(self, beta: Floats, at: Mapping[int, Floats]) -> Floats:
+        """Return [fit, point] for some mediators' values, with every other term at its average."""
+        smooths = {j: self.bases[j](values) for j, values in at.items()}
+        linear = beta[:, :1] + sum(
+            beta[:, self.mediator_slices[j]] @ s.T for j, s in smooths.items()
+        )
+        for (j, k), columns in zip(self.pairs, self.pair_slices, strict=True):
+            if j in at and k in at:
+                linear += beta[:, columns] @ _surface(smooths[j], smooths[k]).T
+        return linear
 
     def surfaces_of(self, mediator: int, coefficients: Floats) -> list[tuple[int, Floats]]:
         """Each partner of a mediator, with their surface's coefficients as [fit, own, partner]."""
@@ -109,9 +101,22 @@ class Terms:
         return found
 
 
+def covariate_term(covariate: Variable, size: int) -> tuple[Floats, Floats]:
+    """Return centred columns and their roughness. No level is a reference, so none can be lost."""
+    if covariate.levels:
+        indicators = covariate.indicators()
+        return indicators - indicators.mean(axis=0), np.zeros(indicators.shape[1])
+    basis = spline_basis(covariate.values, size)
+    return basis(covariate.values), basis.roughness
+
+
 def _free_first_curve(roughness: Floats) -> Floats:
     """REML flattens a bend that is too faint to detect, and that biases the split."""
     return np.where(np.arange(roughness.shape[1]) == 1, 0, roughness)
+
+
+def _surface(first: Floats, second: Floats) -> Floats:
+    return (first[:, :MARGIN_SIZE, None] * second[:, None, :MARGIN_SIZE]).reshape(len(first), -1)
 
 
 def _surface_roughness(first: Basis, second: Basis) -> Floats:
@@ -119,30 +124,3 @@ def _surface_roughness(first: Basis, second: Basis) -> Floats:
         first.roughness[:MARGIN_SIZE], second.roughness[:MARGIN_SIZE], indexing="ij"
     )
     return np.reshape(along, (2, -1))
-
-
-class Design:
-    """The design matrix, and its weighted Gram matrices.
-
-    The columns multiplied by the treatment repeat others, so two narrow Gram matrices, one for
-    each arm, hold everything at less than half the cost.
-    """
-
-    def __init__(self, shared: Floats, arm: Ints, n_by: int) -> None:
-        self.matrix = np.hstack([shared, arm[:, None] * shared[:, :n_by]])
-        self._rows = [np.flatnonzero(arm == a) for a in (0, 1)]
-        self._grams = [WeightedGram(shared[rows]) for rows in self._rows]
-        self._n_shared, self._n_by = shared.shape[1], n_by
-
-    def gram(self, weights: Floats) -> Floats:
-        control, treated = (
-            gram(weights.take(rows, axis=1))
-            for gram, rows in zip(self._grams, self._rows, strict=True)
-        )
-        m, by = self._n_shared, self._n_by
-        whole = np.empty((len(weights), m + by, m + by))
-        np.add(control, treated, out=whole[:, :m, :m])
-        whole[:, :m, m:] = treated[:, :, :by]
-        whole[:, m:, :m] = treated[:, :by]
-        whole[:, m:, m:] = treated[:, :by, :by]
-        return whole

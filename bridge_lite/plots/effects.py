@@ -5,15 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..core.estimands import DIRECT, INDIRECT, PLAIN_NAMES
 from .theme import COLOURS, Axes, as_typed, effect_colour, label_rows, panels
-
-PLAIN_NAMES = {
-    "IDE": "direct (IDE)",
-    "JIIE": "indirect (JIIE)",
-    "NDE": "direct (NDE)",
-    "NIE": "indirect (NIE)",
-    "TE": "total (TE)",
-}
 
 
 def plot_intervals(summary: pd.DataFrame, axis_label: str, ax: Axes | None) -> Axes:
@@ -28,15 +21,15 @@ def plot_intervals(summary: pd.DataFrame, axis_label: str, ax: Axes | None) -> A
 
 
 def plot_alternatives(
-    effects: Mapping[str, pd.DataFrame], names: list[str], axis_label: str, ax: Any
+    effects: pd.DataFrame, names: list[str], axis_label: str, ax: Any
 ) -> list[Axes]:
-    """Draw a panel for each effect, with a row for each analysis."""
-    labels = list(effects)
+    """From rows (analysis, effect), draw a panel for the direct effect and one for the indirect."""
+    labels = DIRECT, INDIRECT
     row_height = 0.15 + 0.18 * max(len(name.splitlines()) for name in names)
     height = 1.0 + row_height * len(names)
     with panels(ax, len(labels), height=height, sharey=True, sharex=True) as axes:
         for panel, label in zip(axes, labels, strict=True):
-            _draw_intervals(panel, effects[label], [label] * len(names))
+            _draw_intervals(panel, effects.xs(label, level=1), [label] * len(names))
             label_rows(panel, names)
             panel.set(title=_name(label), xlabel=as_typed(axis_label, 22))
     return axes

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from .effects import PLAIN_NAMES
+from ..core.estimands import DIRECT, INDIRECT, PARTS, PLAIN_NAMES
 from .theme import COLOURS, Axes, as_typed, panels
 
 MAX_YARDSTICKS = 2
-_LINES = {"IDE": "--", "JIIE": "-"}
+_LINES = {DIRECT: "--", INDIRECT: "-"}
 
 
 def plot_by_strength(
@@ -50,7 +50,7 @@ def plot_extrapolation(
     with panels(ax, 1, height=3.4) as (axes,):
         axes.axvspan(0, 1, color=COLOURS["guide"], alpha=0.12, lw=0)
         for (effect, line), nudge in zip(_LINES.items(), (-1, 1), strict=True):
-            colour, (estimate, low, high) = COLOURS[effect], corrected.loc[effect].iloc[:3]
+            colour, (estimate, low, high) = COLOURS[effect], corrected.loc[effect, PARTS]
             at = nudge * 0.004 * path.index[-1]
             axes.plot(curve[effect], line, color=colour, linewidth=1.5, label=PLAIN_NAMES[effect])
             axes.plot(path[effect], "o", color=colour)

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..core.estimands import TOTAL
 from ..core.results import interval_format
 from .passages import sign
 
@@ -32,7 +33,7 @@ class Effects:
 
     def paragraphs(self) -> list[Any]:
         found = [
-            ("Total effect (TE).", self._sentence("TE", "an overall effect")),
+            ("Total effect (TE).", self._sentence(TOTAL, "an overall effect")),
             (
                 f"Indirect effect ({self.indirect}), through {self.route}.",
                 self._sentence(self.indirect, "an indirect effect"),
@@ -52,13 +53,13 @@ class Effects:
         # Randomisation vouches for the total alone.
         verb = (
             ("raised" if up else "lowered")
-            if label == "TE"
+            if label == TOTAL
             else f"is estimated to {'raise' if up else 'lower'}"
         )
         return f"The treatment {verb} {self.outcome} ({self.quoted(label)})."
 
     def _together(self) -> str:
-        total, direct, indirect = map(self.sign, ("TE", self.direct, self.indirect))
+        total, direct, indirect = map(self.sign, (TOTAL, self.direct, self.indirect))
         if direct * indirect < 0:
             return (
                 "The two routes pull in opposite directions, so the total hides part of each. No "

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ..core.estimands import DIRECT, INDIRECT, INTERACTION, through
 from ..core.messages import joined
 from ..gam.confounding import ConfoundingSensitivity
 from ..gam.measurement import MeasurementSensitivity
@@ -15,7 +16,7 @@ from ..graphs.result import Discovery
 from ..graphs.stability import STABLE
 from . import graph
 from .effects import Effects
-from .passages import YOURS, Passage, adjustment, checklist, contrast, sign, software
+from .passages import YOURS, Passage, checklist, sign, software
 
 # A correlation this small is common between any two things measured on the same people.
 SLIGHT = 0.1
@@ -36,21 +37,21 @@ class Wording:
     def finding(self) -> Passage:
         """The result in a few sentences, with whatever makes it fragile."""
         effects, doubts = self._effects, [*self._doubts()]
-        paragraphs = [f"This report compares {contrast(self.fit)}.", *effects.paragraphs()]
-        differ = "matter differently" if effects.sign("interaction") else "may matter differently"
+        paragraphs = [f"This report compares {self.fit.contrast}.", *effects.paragraphs()]
+        differ = "matter differently" if effects.sign(INTERACTION) else "may matter differently"
         paragraphs.append(
             (
                 "The remainder.",
                 f"The two parts need not add up to the total, since the mediators {differ} under "
-                f"treatment ({effects.quoted('interaction')}).",
+                f"treatment ({effects.quoted(INTERACTION)}).",
             )
         )
         if each := self._each_mediator():
             paragraphs.append(("Each mediator alone (IIE).", each))
         if doubts:
-            lead = "The indirect effect is fragile." if effects.sign("JIIE") else "Take care."
+            lead = "The indirect effect is fragile." if effects.sign(INDIRECT) else "Take care."
             paragraphs.append((lead, " ".join(doubts)))
-        elif effects.sign("JIIE"):
+        elif effects.sign(INDIRECT):
             paragraphs.append(
                 (
                     "How firm is it?",
@@ -62,18 +63,17 @@ class Wording:
 
     def methods(self) -> Passage:
         """A methods paragraph to edit."""
-        settings = self.fit.settings
+        settings, described = self.fit.settings, self.fit.describe()
         sentences = [
-            f"We compared {contrast(self.fit)}, following the BriDGE protocol (Veltri and Banerjee "
+            f"We compared {self.fit.contrast}, following the BriDGE protocol (Veltri and Banerjee "
             f"2026). The outcome was {settings['outcome']}, and we studied mediation through "
             f"{joined(settings['mediators'])}.",
             YOURS.format("when each was measured, and whether this was preregistered"),
-            f"The analysis included {self.fit.counts.drop('no covariate').sum().sum():,} "
-            f"participants. {self._gaps()}",
+            described.on("participants"),
             self._search(),
-            self._model(),
+            described.on("model", "scale"),
             "We estimated interventional direct and indirect effects by g-computation.",
-            self._intervals(),
+            described.on("intervals"),
             "We refitted with other model forms, and varied the strength of a hidden confounder "
             "of mediators and outcome.",
             "As a further check, we allowed for error in the mediators by simulation and "
@@ -84,21 +84,21 @@ class Wording:
 
     def checklist(self) -> Passage:
         """BriDGE's reporting checklist, filled in."""
-        fit, effects, labels = self.fit, self._effects, self.fit._distinct_effects.index
+        fit, effects, described = self.fit, self._effects, self.fit.describe()
         agreement = graph.scores(self.comparison) if self.comparison else ""
         cautions = " ".join(fit.cautions) or "The checks of basis and overlap raised no caution."
         return checklist(
             {
-                "Who was analysed": " ".join(fit._trial.describe_rows()),
+                "Who was analysed": described.on("participants"),
                 "Assumed graph": "; ".join(sorted(f"{a} -> {b}" for a, b in self.assumed.edges)),
                 "Timing": YOURS.format("when the covariates, mediators and outcome were measured"),
                 "Discovery and constraints": self._search() or "Not done. See step 3.",
                 "Stability": f"{self._stability()} {agreement}",
-                "Outcome model": self._model(),
+                "Outcome model": described.on("model"),
                 "Diagnostics": f"The model explains {fit.diagnostics().explained:.0%} of the "
                 f"outcome's variance. {cautions}",
-                "Effects": "; ".join(map(effects.quoted, labels)) + ".",
-                "Intervals": self._intervals(),
+                "Effects": "; ".join(map(effects.quoted, effects.summary.index)) + ".",
+                "Intervals": described.on("intervals"),
                 "Sensitivity: model": self.models.sentence,
                 "Sensitivity: measurement": self.noise.sentence if self.noise else "Not done.",
                 "Sensitivity: confounding": self.confounding.sentence,
@@ -109,30 +109,23 @@ class Wording:
     @property
     def _effects(self) -> Effects:
         fit, settings = self.fit, self.fit.settings
-        outcome = str(settings["outcome"])
-        return Effects(
-            fit.summary(),
-            "IDE",
-            "JIIE",
-            f"the probability of {outcome}" if fit._is_probability else outcome,
-            joined(settings["mediators"]),
-            f"{100 * settings['level']:g}% CI",
-        )
+        route, interval = joined(settings["mediators"]), f"{100 * settings['level']:g}% CI"
+        return Effects(fit.summary(), DIRECT, INDIRECT, fit.measure, route, interval)
 
     def _each_mediator(self) -> str:
         effects, names = self._effects, self.fit.settings["mediators"]
         if len(names) == 1:
             return ""
-        signs = {name: effects.sign(f"IIE[{name}]") for name in names}
+        signs = {name: effects.sign(through(name)) for name in names}
         words = {1: "a rise", -1: "a fall", 0: "no clear change"}
         each = (
-            f"Through {name} we estimate {words[way]} ({effects.quoted(f'IIE[{name}]')})."
+            f"Through {name} we estimate {words[way]} ({effects.quoted(through(name))})."
             for name, way in signs.items()
         )
         text = f"{' '.join(each)} These need not add up to the JIIE.{self._linked_mediators()}"
         if {1, -1} <= {*signs.values()}:
             return f"{text} They pull in opposite directions, and partly cancel."
-        if any(signs.values()) and not effects.sign("JIIE"):
+        if any(signs.values()) and not effects.sign(INDIRECT):
             return (
                 f"{text} With several intervals, one can exclude zero by chance. Unless you "
                 "planned to single it out, call it exploratory."
@@ -154,10 +147,10 @@ class Wording:
         )
 
     def _doubts(self) -> Iterator[str]:
-        way = self._effects.sign("JIIE")
+        way = self._effects.sign(INDIRECT)
         if not graph.supports(self.assumed, self.fit.settings):
             yield "By your own graph, this analysis is confounded: see step 1."
-        models: Any = self.models.summary().xs("JIIE", level="effect")
+        models: Any = self.models.summary().xs(INDIRECT, level="effect")
         good = models[models["aic"] <= CLEARLY_WORSE]
         if others := [name for name, row in good.iterrows() if sign(row) != way]:
             yield (
@@ -180,18 +173,8 @@ class Wording:
                 f"A hidden confounder no stronger than {yardsticks.idxmax()} would bring its "
                 "interval to zero."
             )
-        if self.noise and sign(self.noise.summary().loc["JIIE"]) != way:
+        if self.noise and sign(self.noise.summary().loc[INDIRECT]) != way:
             yield "It is no longer clear once error in the mediators is allowed for."
-
-    def _gaps(self) -> str:
-        lost = self.fit.counts.sum(axis=1)
-        partial, left_out = lost["no outcome"] + lost["no mediator"], lost["no covariate"]
-        return (
-            f"Of these, {partial:,} lacked a mediator or the outcome, which we took to be missing "
-            "at random. "
-            * bool(partial)
-            + f"Another {left_out:,} lacked a covariate, and were left out." * bool(left_out)
-        ).strip()
 
     def _search(self) -> str:
         return self.found.describe().on("search") if self.found else ""
@@ -203,23 +186,3 @@ class Wording:
         stable = edges[edges["status"] == "stable"]
         arrows = [f"{a} -> {b}" for a, b in zip(stable["from"], stable["to"], strict=True)]
         return f"Stable arrows: {'; '.join(arrows)}." if arrows else "No arrow was stable."
-
-    def _model(self) -> str:
-        settings = self.fit.settings
-        link = " with a logit link" * self.fit._bootstrap.curves.binary
-        pairs = ", and a surface for each pair" * bool(settings["pairs"])
-        return (
-            f"The outcome model was a generalised additive model{link}, {adjustment(self.fit)}. It "
-            f"had a penalised spline of up to {settings['basis_size']} basis functions for each "
-            f"mediator in each arm{pairs}, with smoothing chosen by REML."
-        )
-
-    def _intervals(self) -> str:
-        settings = self.fit.settings
-        widened = " They were widened for the number of clusters." * bool(settings["cluster"])
-        return (
-            f"Intervals are {100 * settings['level']:g}% bias-corrected and accelerated (BCa) "
-            f"bootstrap intervals from "
-            f"{self.fit._trial.describe_resamples(settings['n_resamples'])}, with smoothing chosen "
-            f"again in each.{widened}"
-        )

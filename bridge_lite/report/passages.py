@@ -58,7 +58,7 @@ def source(data: pd.DataFrame, result: Any) -> Passage:
     return Passage(
         [
             " ".join([f"The data have {len(data):,} rows.", *data.attrs.get("notes", [])]),
-            " ".join(result._trial.describe_rows(result.counts)),
+            result.describe().on("participants"),
         ],
         counts,
     )

@@ -14,6 +14,7 @@ import scipy
 
 from ..core.arrays import Floats
 from ..core.checks import RandomSource, as_list, check_share, resolve_seed
+from ..core.estimands import INDIRECT
 from ..core.messages import ArgumentError, listing
 from ..core.results import Description, Result
 from ..gam.mediation import mediate
@@ -31,7 +32,7 @@ def power(
     *,
     sizes: Sequence[int],
     multipliers: Sequence[float] = (1,),
-    effect: str = "JIIE",
+    effect: str = INDIRECT,
     analysis: Method | None = None,
     replicates: int = 200,
     n_jobs: int | None = None,

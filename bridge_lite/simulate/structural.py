@@ -9,11 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats
 from ..core.checks import RandomSource, as_list, check_count, resolve_seed
-from ..core.effects import NATURAL_EFFECTS, decompose, effect_labels, natural
+from ..core.estimands import (
+    CELLS,
+    SCALES,
+    Cell,
+    Estimand,
+    Means,
+    cells_of,
+    contrasts,
+    interventional,
+    natural_effects,
+    on_scale,
+)
 from ..core.messages import ArgumentError, listing
 from ..data.gate import MAX_ROWS
+from ..data.variables import Kind, Variable
 from ..graphs.dag import DAG
 
 TRUTH_BATCHES, TRUTH_BATCH_SIZE = 40, 50_000
@@ -156,25 +167,50 @@ class StructuralModel:
     @property
     def truth(self) -> pd.Series:
         """The true effects, labelled as summaries are, from two million simulated people."""
-        return (self._batch_effects.mean().round(12) + 0.0).rename("truth")  # no stray -1e-17
+        return self.true_effects().rename("truth")
 
     @property
     def truth_error(self) -> pd.Series:
         """The Monte Carlo standard error of each true effect."""
-        return self._batch_effects.sem().rename("truth_error")
+        batches = contrasts(self._estimand, self._means.cells)[1:]
+        return pd.DataFrame(batches, columns=[*self._estimand]).sem().rename("truth_error")
+
+    def true_effects(self, scale: str = "difference") -> pd.Series:
+        """Return the truth for ``fit.summary(scale)``."""
+        effects = contrasts(self._estimand, on_scale(self._means, scale))[0]
+        return pd.Series(SCALES[scale].back(effects).round(12) + 0.0, [*self._estimand])
+
+    def true_means(self) -> pd.Series:
+        """Return the truth for ``fit.means()``."""
+        means = {cell[:2]: self._means.cells[cell][0] for cell in CELLS}
+        return pd.Series(means).rename_axis(Cell._fields[:2])
+
+    @property
+    def _estimand(self) -> Estimand:
+        if self.post_treatment is None:
+            return interventional(self.mediators)
+        return natural_effects(*self.mediators)
 
     @cached_property
-    def _batch_effects(self) -> pd.DataFrame:
-        effects = [self._intervene(batch) for batch in range(TRUTH_BATCHES)]
-        if not np.isfinite(effects).all():
+    def _means(self) -> Means:
+        """Over all the batches of people, and then in each."""
+        cells = [*dict.fromkeys([*CELLS, *cells_of(self._estimand)])]
+        batches = np.array([self._intervene(cells, batch) for batch in range(TRUTH_BATCHES)])
+        if not np.isfinite(batches).all():
             raise ArgumentError(
                 "The true effects need everyone's values, but the equations give missing or "
                 "infinite ones. To study drop-out, pass dropout= instead."
             )
-        labels = effect_labels(self.mediators) if self.post_treatment is None else NATURAL_EFFECTS
-        return pd.DataFrame(effects, columns=labels)
+        *theta, variance = np.vstack([batches.mean(axis=0), batches]).T
+        outcome = Variable.of_numbers("", 1.0 * self._run(TRUTH_BATCH_SIZE, [0], {})[self.outcome])
+        extremes, is_binary = (
+            (outcome.values.min(), outcome.values.max()),
+            outcome.kind == Kind.BINARY,
+        )
+        return Means(dict(zip(cells, theta, strict=True)), np.sqrt(variance), extremes, is_binary)
 
-    def _intervene(self, batch: int) -> Floats:
+    def _intervene(self, cells: list[Cell], batch: int) -> list[float]:
+        """Return each cell's mean, and last the outcome's pooled variance within arms."""
         affected = self.dag.descendants(self.treatment) | {*self.mediators, self.outcome}
         everyone = self._run(TRUTH_BATCH_SIZE, [batch, 0], {})
         background = {name: values for name, values in everyone.items() if name not in affected}
@@ -183,27 +219,20 @@ class StructuralModel:
             assigned = {self.treatment: np.full(TRUTH_BATCH_SIZE, arm)}
             return self._run(TRUTH_BATCH_SIZE, [batch, stream], background | assigned | mediators)
 
-        def draw_mediators(stream: int, arm: int) -> World:
-            world = run(stream, arm, {})
-            return {name: world[name] for name in self.mediators}
-
-        def mean_outcome(arm: int, mediators: World) -> float:
-            return float(np.mean(run(1, arm, mediators)[self.outcome]))
-
         # Both arms reuse a stream's noise, so most of it cancels from their difference.
-        under = [draw_mediators(2, arm) for arm in (0, 1)]
-        if self.post_treatment is not None:
-            # Within one world, the mediator and the outcome see the same confounder.
-            control, treated = (mean_outcome(arm, {}) for arm in (0, 1))
-            return natural(control, mean_outcome(1, under[0]), treated)
-        theta = np.array([[mean_outcome(a, under[b]) for b in (0, 1)] for a in (0, 1)])
-        others = draw_mediators(3, 0)
-        each_mediator = [
-            mean_outcome(0, others | {name: under[1][name]})
-            - mean_outcome(0, others | {name: under[0][name]})
-            for name in self.mediators
-        ]
-        return decompose(theta, np.array(each_mediator))
+        under, others = [run(2, arm, {}) for arm in (0, 1)], run(3, 0, {})
+
+        def mean_outcome(cell: Cell) -> float:
+            drawn = {name: under[cell.mediators][name] for name in self.mediators}
+            if cell.apart is not None:
+                name = self.mediators[cell.apart]
+                drawn = {name: others[name] for name in drawn} | {name: under[cell.under][name]}
+            elif self.post_treatment is not None and cell.treatment == cell.mediators:
+                drawn = {}  # within one world, the mediator and the outcome see the same confounder
+            return float(np.mean(run(1, cell.treatment, drawn)[self.outcome]))
+
+        arms = pd.Series(everyone[self.outcome]).groupby(everyone[self.treatment])
+        return [*map(mean_outcome, cells), arms.transform("var").mean(skipna=False)]
 
     def _run(self, n: int, seed: list[int], fixed: World) -> World:
         """Evaluate the equations in causal order, except for the variables held fixed."""

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.checks import RandomSource, check_count, resolve_seed
-from ..core.effects import PARTS
+from ..core.estimands import INDIRECT, NATURAL_EFFECTS, PARTS
 from ..core.messages import ArgumentError, listing
 from ..core.results import Description, Result, interval_format
 from ..core.running import progress
@@ -238,7 +238,9 @@ class Study(Result):
         ``ax`` takes one axes for each analysis.
         """
         effects = list(self._runs.index.unique("effect"))
-        effect = effect or next((e for e in effects if e in ("JIIE", "NIE")), effects[0])
+        effect = effect or next(
+            (e for e in effects if e in (INDIRECT, NATURAL_EFFECTS[1])), effects[0]
+        )
         if effect not in effects:
             raise ArgumentError(f"effect must be one of {listing(effects)}, but is {effect!r}.")
         runs = self._runs.xs(effect, level="effect")

@@ -45,11 +45,10 @@ def test_a_bend_shows_in_the_edf_and_stops_the_linear_model():
 def test_the_surface_is_the_true_one_whichever_way_round():
     trial = bl.simulate.baseline(5000, rng=1)
     fit = bl.mediate(trial.data, **trial.model.roles, n_resamples=200, rng=1)
-    x, y = np.linspace(-1, 2, 4), np.linspace(0, 2, 3)
-    surface = fit._bootstrap.curves.surface(0, 1, x, y, 1)
-    truth = 1.5 + 1.7 * x + 0.5 * x**2 + (1.6 + 0.3 * x) * y[:, None]
-    assert np.allclose(surface, truth, atol=0.2)
-    assert np.allclose(fit._bootstrap.curves.surface(1, 0, y, x, 1), surface.T)
+    x, y = np.reshape(np.meshgrid(np.linspace(-1, 2, 4), np.linspace(0, 2, 3)), (2, -1))
+    surface = fit._fitted({0: x, 1: y}, arm=1)[0]
+    assert np.allclose(surface, 1.5 + 1.7 * x + 0.5 * x**2 + (1.6 + 0.3 * x) * y, atol=0.2)
+    assert np.allclose(fit._fitted({1: y, 0: x}, arm=1)[0], surface)
     assert fit.plot_surface(("M2", "M1"))[0].get_xlabel() == "M2"
     assert (len(fit.diagnostics().plot()), len(fit.diagnostics().plot_overlap())) == (3, 2)
 

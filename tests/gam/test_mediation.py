@@ -75,7 +75,7 @@ def test_a_mediator_stuck_in_one_arm_needs_the_additive_model(data, analyse):
 def test_a_model_too_large_for_the_data_is_refused(data, analyse):
     names = [f"m{j}" for j in range(60)]
     data[names] = np.random.default_rng(1).normal(size=(len(data), 60))
-    with pytest.raises(ValueError, match="limits are 1,000 coefficients"):
+    with pytest.raises(ValueError, match="limit is 1,000 coefficients"):
         analyse(data, mediators=names)
     with pytest.raises(ValueError, match=r"at least \d+ complete rows, but the data have 160"):
         analyse(data, mediators=names[:45])

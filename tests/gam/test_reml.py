@@ -8,8 +8,12 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 from scipy.special import expit
 
-from bridge_lite.gam.reml import Fit, GaussianSmoother, LogitSmoother
-from bridge_lite.gam.terms import Design, Terms
+from bridge_lite.core.families import Binomial, Family
+from bridge_lite.core.gram import Design
+from bridge_lite.core.reml import Fit
+from bridge_lite.data.trial import Trial
+from bridge_lite.data.variables import Variable
+from bridge_lite.gam.terms import Terms
 
 N = 400
 
@@ -21,22 +25,27 @@ def trial():
     first, second = mediators.T
     signal = np.sin(2 * first) + arm * np.cos(2 * second) + 0.4 * np.sin(first) * second**2
     outcomes = {
-        GaussianSmoother: signal + rng.normal(size=N),
-        LogitSmoother: (rng.random(N) < expit(signal)).astype(float),
+        Family: signal + rng.normal(size=N),
+        Binomial: (rng.random(N) < expit(signal)).astype(float),
     }
     return arm, mediators, outcomes, rng.multinomial(N, np.full(N, 1 / N), 3).astype(float)
 
 
 def build(kind, trial, model="interaction"):
     arm, mediators, outcomes, _ = trial
-    terms = Terms(mediators, [], model, [(0, 1)] if model == "interaction" else [])
+    variables = [Variable.of_numbers("", values) for values in [*mediators.T, outcomes[kind]]]
+    terms = Terms(
+        Trial("T", (0, 1), arm, variables[:2], variables[2], ()),
+        model,
+        [(0, 1)] if model == "interaction" else [],
+    )
     design = Design(terms.mediator_columns(mediators), arm, terms.n_by)
-    return kind(design, outcomes[kind], terms.penalties)
+    return kind(outcomes[kind]).smoother(design, outcomes[kind], terms.penalties)
 
 
 @pytest.mark.filterwarnings("ignore:Bitwise inversion:DeprecationWarning:pygam")
 @pytest.mark.parametrize(
-    ("kind", "peer"), [(GaussianSmoother, pygam.LinearGAM), (LogitSmoother, pygam.LogisticGAM)]
+    ("kind", "peer"), [(Family, pygam.LinearGAM), (Binomial, pygam.LogisticGAM)]
 )
 def test_on_pygams_basis_it_fits_what_pygam_fits(trial, kind, peer):
     _, mediators, outcomes, weights = trial
@@ -47,17 +56,17 @@ def test_on_pygams_basis_it_fits_what_pygam_fits(trial, kind, peer):
     roughness, rotation = np.linalg.eigh(gam.terms.build_penalties().toarray())
     columns = gam.terms.build_columns(mediators).toarray() @ rotation
     design = Design(columns, np.zeros(N, dtype=int), n_by=0)
-    smoother = kind(design, outcomes[kind], roughness.clip(0)[None])
+    smoother = kind(outcomes[kind]).smoother(design, outcomes[kind], roughness.clip(0)[None])
     smoother.ridge = 1e-7  # pygam has next to none
     start = Fit(np.zeros((1, len(roughness))), np.ones((1, 1)))
     fitted = columns @ smoother.refit(weights[:1], start, steps=0).coefficients[0]
-    fitted = expit(fitted) if kind is LogitSmoother else fitted
+    fitted = kind(outcomes[kind]).mean(fitted)
     assert_allclose(fitted[rows], gam.predict_mu(mediators[rows]), atol=2e-3)
 
 
 @pytest.mark.parametrize(
     ("kind", "family"),
-    [(GaussianSmoother, sm.families.Gaussian), (LogitSmoother, sm.families.Binomial)],
+    [(Family, sm.families.Gaussian), (Binomial, sm.families.Binomial)],
 )
 def test_straight_lines_match_statsmodels_in_each_resample(trial, kind, family):
     smoother, weights = build(kind, trial, "linear"), trial[3]
@@ -90,7 +99,7 @@ def reml_optimum(smoother, weights):
 
 
 def test_the_smoothing_maximises_the_restricted_likelihood(trial):
-    smoother, ones = build(GaussianSmoother, trial), np.ones(N)
+    smoother, ones = build(Family, trial), np.ones(N)
     fit = smoother.fit()
     best, beta = reml_optimum(smoother, ones)
     assert reml_criterion(smoother, ones, np.log(fit.smoothing[0]))[0] == pytest.approx(
@@ -100,7 +109,7 @@ def test_the_smoothing_maximises_the_restricted_likelihood(trial):
 
 
 def test_each_resample_moves_its_smoothing_towards_its_own_optimum(trial):
-    smoother, weights = build(GaussianSmoother, trial), trial[3]
+    smoother, weights = build(Family, trial), trial[3]
     fit = smoother.fit()
     gaps = []
     for w, chosen in zip(weights, smoother.refit(weights, fit).smoothing, strict=True):
@@ -114,7 +123,7 @@ def test_each_resample_moves_its_smoothing_towards_its_own_optimum(trial):
 
 def test_perfect_separation_leaves_the_fit_finite_and_right(trial):
     _, mediators, outcomes, weights = trial
-    outcomes[LogitSmoother] = (mediators[:, 0] > 0).astype(float)
-    smoother = build(LogitSmoother, trial)
+    outcomes[Binomial] = (mediators[:, 0] > 0).astype(float)
+    smoother = build(Binomial, trial)
     log_odds = smoother.refit(weights, smoother.fit()).coefficients @ smoother.design.matrix.T
     assert np.mean((log_odds > 0) == smoother.outcome) > 0.97

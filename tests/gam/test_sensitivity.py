@@ -95,7 +95,7 @@ def test_with_lines_the_correction_is_the_classical_one():
         (80, "above 0 and up to 1"),
         (1, "nothing to correct"),
         (0.2, "too little is left"),
-        ({"m": 0.8}, "not one of"),
+        ({"m": 0.8}, "must be one of the mediators"),
         ({"support": 0.8}, "is binary"),
     ],
 )

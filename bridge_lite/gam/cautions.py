@@ -1,60 +1,44 @@
-"""Plain words for a result: what each row means, and what should change its reading."""
+"""What in the data should change how the effects are read."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
+from ..core.estimands import DIRECT, INDIRECT, TOTAL
+from ..core.messages import Caution, Note
 from ..core.outliers import outlier_cautions
 from ..data.trial import ARMS, Trial
-from ..data.variables import Variable
+from ..data.variables import Kind, Variable
 
 # Two normal arms reach this when their means lie about 1.7 standard deviations apart.
 POOR_OVERLAP = 0.25
 FAR_BEYOND = 2  # times the other arm's range
 FEW_EVENTS = 10
 
-ASSUMPTION = (
+ASSUMPTION = Note(
     "The split into direct and indirect assumes that nothing besides the treatment and the "
-    "covariates affects both a mediator and the outcome. Randomisation does not ensure that."
+    "covariates affects both a mediator and the outcome. Randomisation does not ensure that.",
+    "assumption",
 )
 
 
-def meanings(trial: Trial) -> list[str]:
-    names = [mediator.name for mediator in trial.mediators]
-    if len(names) == 1:
-        moved, each = names[0], ["Equal to the JIIE, since there is only one mediator"]
-    else:
-        moved = "the mediators"
-        each = [f"Through {n} alone; zero if it acts only through another mediator" for n in names]
-    return [
-        f"Direct: give the treatment, but keep {moved} as under control",
-        f"Indirect: withhold the treatment, but move {moved} as under treatment",
-        "The extra effect when the direct and the indirect change come together",
-        "Total: IDE + JIIE + interaction",
-        *each,
-    ]
-
-
-def cautions(trial: Trial, binary: bool) -> list[str]:
+def data_cautions(trial: Trial) -> Iterator[str]:
     """Findings in the data that make the effects less trustworthy than their intervals say."""
-    found = [
-        note
-        for mediator in trial.mediators
-        for arm in (0, 1)
-        for note in _extrapolation(trial, mediator, arm)
-    ]
-    found += outlier_cautions(trial.outcome.name, trial.outcome.values, "sways every effect")
-    for arm in (0, 1) if binary else ():
+    for mediator, arm in itertools.product(trial.mediators, (0, 1)):
+        yield from _extrapolation(trial, mediator, arm)
+    yield from outlier_cautions(trial.outcome.name, trial.outcome.values, "sways every effect")
+    for arm in (0, 1) if trial.outcome.kind == Kind.BINARY else ():
         outcome = trial.outcome.values[trial.is_complete & (trial.arm == arm)]
         n_rarer = min(np.sum(outcome == outcome[0]), np.sum(outcome != outcome[0]))
         if n_rarer < FEW_EVENTS:
-            found.append(
+            yield Caution(
                 f"Few events: only {n_rarer} of {trial.arm_name(arm)} have the rarer outcome, "
-                "so the intervals may be too narrow."
+                "so the intervals may be too narrow.",
+                "events",
             )
-    return found
 
 
 def share_outside(trial: Trial, mediator: Variable, arm: int) -> float:
@@ -74,29 +58,33 @@ def _extrapolation(trial: Trial, mediator: Variable, arm: int) -> Iterator[str]:
     """One arm's curve is read at the other arm's values. Say so if it has no data there."""
     fitted_on, needed_at = _fitted_and_needed(trial, mediator, arm)
     name = ARMS[arm]
-    so = f"so the {('IDE', 'JIIE')[arm]} and the rest of the split rest on extrapolation."
+    so = f"so the {(DIRECT, INDIRECT)[arm]} and the rest of the split rest on extrapolation."
 
     beyond = np.maximum(fitted_on.min() - needed_at, needed_at - fitted_on.max())
     if beyond.max() > FAR_BEYOND * np.ptp(fitted_on):
-        yield (
+        yield Caution(
             f"Extreme value: {mediator.name} reaches {needed_at[beyond.argmax()]:g} in the {name} "
             f"arm, far outside the other arm's {fitted_on.min():g} to {fitted_on.max():g}, {so} "
-            "Check that the value is right."
+            "Check that the value is right.",
+            "outlier",
+            mediator.name,
         )
     if (outside := share_outside(trial, mediator, arm)) > POOR_OVERLAP:
-        yield (
+        yield Caution(
             f"Poor overlap: {outside:.0%} of the {name} arm have values of {mediator.name} that "
-            f"are rare or absent in the other arm, {so}"
+            f"are rare or absent in the other arm, {so}",
+            "overlap",
+            mediator.name,
         )
 
 
 def proportion_mediated(summary: pd.DataFrame) -> tuple[float | None, str]:
     """Return JIIE / TE where that is a share of something, and a sentence either way."""
-    total, estimate = summary.loc["TE"], summary["estimate"]
+    total, estimate = summary.loc[TOTAL], summary["estimate"]
     none = "No proportion mediated is given, because"
     if total["low"] <= 0 <= total["high"]:
         return None, f"{none} the total effect's interval includes zero."
-    direct, indirect = estimate[["IDE", "JIIE"]] / total["estimate"]
+    direct, indirect = estimate[[DIRECT, INDIRECT]] / total["estimate"]
     if min(direct, indirect) < 0 or indirect > 1:
         return None, f"{none} the parts of the total effect have opposite signs."
     return float(indirect), f"The proportion mediated (JIIE / TE) is estimated at {indirect:.0%}."

@@ -1,27 +1,26 @@
 """The fast effects against a slow, obvious version: predict every row, and every pair of rows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
-from scipy.special import expit
 
-from bridge_lite.gam.estimator import Estimator
+import bridge_lite as bl
+from bridge_lite.core.estimands import CELLS, cells_of, contrasts
 
 
 def slow_effects(estimator, beta, arm, mediators, stratum, weights):
     """With one nominal covariate, "given C" means "within each stratum"."""
     terms = estimator.terms
-    centred = terms.covariate_columns([np.eye(2)[stratum]], len(arm))
+    centred = terms.baseline
 
     def mean_outcome(a, values, shares, like):
         shared = np.hstack(
             [terms.mediator_columns(values), np.tile(centred[like], (len(values), 1))]
         )
         linear = np.hstack([shared, a * shared[:, : terms.n_by]]) @ beta
-        return estimator.scale * np.average(
-            expit(linear) if estimator.binary else linear, weights=shares
-        )
+        return np.average(estimator.family.mean(linear), weights=shares)
 
     effects = 0
     for level in (0, 1):
@@ -30,7 +29,7 @@ def slow_effects(estimator, beta, arm, mediators, stratum, weights):
         (t00, t01), (t10, t11) = (
             [mean_outcome(a, mediators[r], weights[r], like) for r in rows] for a in (0, 1)
         )
-        found = [t10 - t00, t01 - t00, t11 - t10 - t01 + t00, t11 - t00]
+        found = [t00, t01, t10, t11, t10 - t00, t01 - t00, t11 - t10 - t01 + t00, t11 - t00]
         for j in range(mediators.shape[1]):
             means = []
             for donors in rows:
@@ -54,13 +53,17 @@ def test_effects_equal_the_slow_version_under_any_weights(binary, tolerance):
     mediators = np.column_stack([first, second, third])
     y = arm + stratum + np.sin(first) + 0.5 * first * second - second * third + rng.logistic(size=n)
     y = (y > 1).astype(float) if binary else y
-    estimator = Estimator(
-        arm, mediators, y, [np.eye(2)[stratum]], model="interaction", pairs=[(0, 1), (0, 2), (1, 2)]
+    data = pd.DataFrame(mediators).assign(T=arm, Y=y, C=np.take(["a", "b"], stratum))
+    roles = dict(treatment="T", mediators=[0, 1, 2], outcome="Y", covariates=["C"])
+    analysis = bl.mediate(data, **roles, n_resamples=200, rng=1)._analysis
+    estimator, weights = analysis.estimator(), rng.multinomial(n, np.full(n, 1 / n), 2)
+    means, coefficients = estimator(cells_of(analysis.estimand), [1.0 * weights])
+    fast = np.column_stack(
+        [*map(means.cells.get, CELLS), contrasts(analysis.estimand, means.cells)]
     )
-    weights = np.vstack([np.ones(n), rng.multinomial(n, np.full(n, 1 / n), 2)])
-    for w, fast, beta in zip(weights, *estimator(weights), strict=True):
+    for w, own, beta in zip([np.ones(n), *weights], fast, coefficients, strict=True):
         assert_allclose(
-            fast, slow_effects(estimator, beta, arm, mediators, stratum, w), atol=tolerance
+            own, slow_effects(estimator, beta, arm, mediators, stratum, w), atol=tolerance
         )
 
 

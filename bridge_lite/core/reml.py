@@ -8,14 +8,17 @@ Every penalty :math:`S_j` is diagonal. With :math:`S = \sum_j \lambda_j S_j` and
 """
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import scipy
 
 from ..core.arrays import Floats, Ints
 from ..core.messages import DataError
-from .terms import Design
+from .gram import Design
+
+if TYPE_CHECKING:
+    from .families import Family
 
 FULL_STEPS = 300
 NEARBY_STEPS, RESAMPLE_STEPS = 10, 2
@@ -34,7 +37,7 @@ class Fit(NamedTuple):
 
 
 class Smoother(ABC):
-    """What the two kinds of outcome share."""
+    """What least squares and Newton's method share."""
 
     def __init__(self, design: Design, outcome: Floats, penalties: Floats, ridge: float) -> None:
         self.design, self.outcome, self.penalties, self.ridge = design, outcome, penalties, ridge
@@ -75,7 +78,7 @@ class Smoother(ABC):
         return updated, bool(degrees_of_freedom_moved.max() < SETTLED)
 
 
-class GaussianSmoother(Smoother):
+class LeastSquares(Smoother):
     """For a continuous outcome, which should be standardised."""
 
     def __init__(self, design: Design, outcome: Floats, penalties: Floats) -> None:
@@ -104,16 +107,19 @@ class GaussianSmoother(Smoother):
         return Fit(_solve(gram, self.penalty(smoothing), cross), smoothing)
 
 
-class LogitSmoother(Smoother):
-    """For an outcome of zeros and ones: Newton's method, with the smoothing steps interleaved."""
+class Newton(Smoother):
+    """For any other outcome: Newton's method, with the smoothing steps interleaved."""
 
     MAX_NEWTON_STEPS = 50
     # Squared length of a step in standard errors. What is left after it is about its square.
     SMALL_STEP = 0.03
 
-    def __init__(self, design: Design, outcome: Floats, penalties: Floats) -> None:
-        # A prior standard deviation of 10 log-odds keeps a level with no events finite.
+    def __init__(
+        self, design: Design, outcome: Floats, penalties: Floats, family: "Family"
+    ) -> None:
+        # A prior standard deviation of 10 keeps a level with no events finite.
         super().__init__(design, outcome, penalties, ridge=0.01)
+        self.family = family
 
     def _refit(self, weights: Floats, beta: Floats, smoothing: Floats, steps: int) -> Fit:
         for _ in range(steps):
@@ -134,9 +140,9 @@ class LogitSmoother(Smoother):
     ) -> tuple[Floats, Floats, Floats]:
         """Return the next coefficients, A's inverse's diagonal if asked, and the step's size."""
         matrix, penalty = self.design.matrix, self.penalty(smoothing)
-        mean = scipy.special.expit(beta @ matrix.T)
+        mean = self.family.inverse_link(beta @ matrix.T)
         gradient = (weights * (self.outcome - mean)) @ matrix - penalty * beta
-        gram = self.design.gram(weights * mean * (1 - mean))
+        gram = self.design.gram(weights * self.family.variance(mean))
         if invert:
             step, inverse_diagonal = _solve_and_invert(gram, penalty, gradient)
         else:
@@ -144,11 +150,11 @@ class LogitSmoother(Smoother):
         size = (step * gradient).sum(axis=1)
 
         def loss(fits: Ints, coefficients: Floats) -> Floats:
-            misfit = np.logaddexp(0, (1 - 2 * self.outcome) * (coefficients @ matrix.T))
+            misfit = self.family.loss(self.outcome, coefficients @ matrix.T)
             rough = (penalty[fits] * coefficients**2).sum(axis=1) / 2
             return np.asarray((weights[fits] * misfit).sum(axis=1) + rough)
 
-        # A step that moves no log-odds by more than 1.5 always helps. A longer one may overshoot.
+        # A step that moves no predictor by more than 1.5 always helps. A longer one may overshoot.
         doubtful = np.flatnonzero(np.abs(step @ matrix.T).max(axis=1) > 1.5)
         before = loss(doubtful, beta[doubtful])
         for _ in range(30):
