@@ -40,7 +40,7 @@ def compare_with_statsmodels() -> None:
 
 def mixing() -> None:
     """Compare effective draws a second of the sampler's time, over several trials."""
-    from bridge_lite.edpm.chains import run_chains
+    from bridge_lite.edpm.gibbs import run_chains
 
     print("\nEffective draws a second, as geometric means")
     rows = {}
@@ -52,16 +52,8 @@ def mixing() -> None:
         for seed in range(TRIALS_FOR_MIXING):
             for moves in (False, True):
                 post = fit(scenario(rng=seed), moves=moves, n_draws=400, rho=0.5)
-                seconds = cpu_seconds(
-                    run_chains,
-                    post._model,
-                    post.settings["clusters"],
-                    4,
-                    post.settings["n_sweeps"],
-                    400,
-                    moves,
-                    1,
-                )[0]
+                effort = post.settings["components"], post.settings["n_sweeps"], 400
+                seconds = cpu_seconds(run_chains, post._model, *effort, moves, 1)[0]
                 counts = post.clusters.to_numpy().reshape(4, -1, 2)
                 ess = convergence(counts, ["outer", "inner"])["ess"]
                 ess["NIE"] = post.convergence().loc[("uncorrected", "NIE"), "ess"]

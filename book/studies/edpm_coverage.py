@@ -104,7 +104,7 @@ def run(cell: tuple[str], replicates: int) -> Intervals:
         for rho, model in models.items()
         for effect, value in model.truth.items()
     }
-    options = {"clusters": (1, 1)} if name == "one cluster" else {}
+    options = {"components": (1, 1)} if name == "one cluster" else {}
     return Intervals(
         simulate.study(
             models[0],

@@ -15,24 +15,6 @@ NOISE, NOISE_WEIGHTS = special.roots_hermitenorm(60)
 NOISE_WEIGHTS /= NOISE_WEIGHTS.sum()
 
 
-class Scores:
-    def __init__(self, size: int) -> None:
-        self.nodes = np.linspace(-FURTHEST_SCORE, FURTHEST_SCORE, size)
-        self._spline = interpolate.CubicSpline(self.nodes, np.eye(size), bc_type="natural")
-        fine = np.linspace(-6, 6, 601)
-        chances = special.softmax(-(fine**2) / 2)
-        self.mean = (chances @ self.basis(fine)).astype("f4")
-        self.integral = self._spline.antiderivative()(self.nodes).astype("f4")
-
-    def basis(self, scores: Floats) -> Floats:
-        """Return [..., node] weights that interpolate. Past the last node, the line goes on."""
-        inside = np.clip(scores, -FURTHEST_SCORE, FURTHEST_SCORE)
-        return self._spline(inside) + (scores - inside)[..., None] * self.slopes(inside)
-
-    def slopes(self, scores: Floats) -> Floats:
-        return self._spline(np.clip(scores, -FURTHEST_SCORE, FURTHEST_SCORE), 1)
-
-
 class Copula:
     r"""``expect[i, r] @ f`` is :math:`E[f(S') \mid s_i]` under the r-th value of rho.
 
@@ -41,7 +23,17 @@ class Copula:
     """
 
     def __init__(self, rho: Floats, n_scores: int) -> None:
-        self.scores, rho = Scores(n_scores), rho[:, None]
-        other = rho * self.scores.nodes[:, None, None] + np.sqrt(1 - rho**2) * NOISE
-        self.expect = (NOISE_WEIGHTS @ self.scores.basis(other)).astype("f4")
-        self.drift = (rho * (NOISE_WEIGHTS @ self.scores.slopes(other))).astype("f4")
+        self.nodes = np.linspace(-FURTHEST_SCORE, FURTHEST_SCORE, n_scores)
+        self._spline = interpolate.CubicSpline(self.nodes, np.eye(n_scores), bc_type="natural")
+        fine, rho = np.linspace(-6, 6, 601), rho[:, None]
+        self.mean = (special.softmax(-(fine**2) / 2) @ self.basis(fine)).astype("f4")
+        self.integral = self._spline.antiderivative()(self.nodes).astype("f4")
+        other = rho * self.nodes[:, None, None] + np.sqrt(1 - rho**2) * NOISE
+        self.expect = (NOISE_WEIGHTS @ self.basis(other)).astype("f4")
+        slopes = self._spline(other.clip(-FURTHEST_SCORE, FURTHEST_SCORE), 1)
+        self.drift = (rho * (NOISE_WEIGHTS @ slopes)).astype("f4")
+
+    def basis(self, scores: Floats) -> Floats:
+        """Return [..., node] weights that interpolate. Past the last node, the line goes on."""
+        inside = np.clip(scores, -FURTHEST_SCORE, FURTHEST_SCORE)
+        return self._spline(inside) + (scores - inside)[..., None] * self._spline(inside, 1)

@@ -7,20 +7,49 @@ For each draw :math:`P` of the mixture, and Dirichlet(1, ..., 1) weights :math:`
 The uncorrected draw is :math:`\sum_i w_i\, \mu_4(C_i)`, with the same weights.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
+import scipy
 
 from ..core.arrays import Floats, Ints
 from ..core.estimands import natural
+from ..core.row_weights import Resampler
 from ..core.running import progress
 from .copula import Copula
-from .effects import KNOTS, Effects
 from .influence import N_SCORES, Terms, terms
 from .mixture import Mixture
 from .model import Model
-from .weights import Weights
+from .propensity import Weights
 
-WEIGHTS_PER_DRAW = 25
-BLOCK = 384
+WEIGHTS_PER_DRAW, BLOCK = 25, 384
+KNOTS = np.array([-1, -0.8, -0.5, -0.25, 0, 0.25, 0.5, 0.7, 0.8, 0.9, 1])
+
+
+@dataclass(frozen=True)
+class Effects:
+    """The NDE, NIE and TE, as [knot, draw of the mixture, draw of the weights, effect].
+
+    Each draw is a smooth function of rho, so a spline through the knots gives it everywhere.
+    With no confounder there is one knot.
+    """
+
+    uncorrected: Floats
+    corrected: Floats
+    ratio: Floats  # [knot, treated row]: the density ratio before the cap, averaged over draws
+
+    def at(self, rho: Floats, corrected: bool) -> Floats:
+        """From [value, 1] or [value, draw] values of rho, return [value, draw, effect]."""
+        draws = self.corrected if corrected else self.uncorrected
+        return np.einsum("vdk,kde->vde", self._basis(rho), draws.reshape(len(draws), -1, 3))
+
+    def ratio_at(self, rho: float) -> Floats:
+        return (self._basis(np.array(rho)) @ self.ratio).clip(0)
+
+    def _basis(self, rho: Floats) -> Floats:
+        if len(self.corrected) == 1:
+            return np.ones((*rho.shape, 1))
+        return scipy.interpolate.CubicSpline(KNOTS, np.eye(len(KNOTS)))(rho)
 
 
 def draw_effects(
@@ -35,17 +64,17 @@ def draw_effects(
     order = np.concatenate(in_arm)
     stages, arm = weights.stages[:, order], model.trial.arm[order]
     copula = Copula(KNOTS, N_SCORES) if model.has_confounder else None
-    draws, ratio = [], np.zeros(1)
+    resampler, draws, ratio = Resampler(arm), [], np.zeros(1)
     for number, mixture in progress(enumerate(mixtures), len(mixtures), "Correcting"):
         parts = [terms(mixture, columns, z, copula) for z, columns in blocks]
         found = Terms(*(np.hstack(part, dtype=float) for part in zip(*parts, strict=True)))
         rng = np.random.default_rng([seed, 1, number])
-        w = rng.standard_exponential((len(arm), WEIGHTS_PER_DRAW))
+        w = resampler.bayesian(WEIGHTS_PER_DRAW, rng).T
         plug_in = found.plug_in @ w / w.sum(axis=0)
         # Each term is divided by the sum of its own weights, which steadies it.
         step = sum(
             ((values * own) @ w) / np.maximum(own @ w, 1e-12)
-            for values, own in weighted_terms(found, arm, stages, weights.mediator_first, cap)
+            for values, own in weighted_terms(found, arm, stages, weights.order[0] == 1, cap)
         )
         draws.append([plug_in, plug_in + step])
         ratio = ratio + found.ratio[2:, arm == 1] / len(mixtures)

@@ -1,20 +1,43 @@
 """The blocked Gibbs sampler (Ishwaran and James 2001), with rows in every inner loop."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy import float32
 from numpy.random import Generator
 
 from ..core.arrays import Singles
-from .compiled import compiled, decay
-from .model import Prior, Rows
-from .moves import reallocate
+from ..core.running import progress
+from .kernels import compiled, decay
+from .mixture import Mixture
+from .model import CHAINS, Model, Prior, Rows, State
+from .moves import reallocate, reorder
 from .parameters import draw_parameters
-from .reordering import reorder
-from .state import State
 
+WARM_UP = 0.3
 BLOCK = 512  # rows whose chances fit in the processor's cache
+
+
+def run_chains(
+    model: Model, components: Sequence[int], n_sweeps: int, n_draws: int, moves: bool, seed: int
+) -> list[Mixture]:
+    """Return well-spaced draws of the mixture, one chain after another."""
+    (n_outer, n_inner), (n_columns, n) = map(int, components), model.rows.columns.shape
+    prior, kept_in_chain, mixtures = model.prior(), n_draws // CHAINS, []
+    stops = np.linspace(WARM_UP * n_sweeps, n_sweeps, kept_in_chain).round().astype(int)
+    stretches = np.diff(stops, prepend=0).tolist() * CHAINS
+    for number, stretch in enumerate(progress(stretches, CHAINS * n_sweeps, "Sampling", int)):
+        if number % kept_in_chain == 0:
+            rng = np.random.default_rng([seed, 0, number])
+            rows = model.rows._replace(columns=model.rows.columns.copy())
+            # Gibbs empties a spare cluster sooner than it fills one, so start with plenty.
+            outer, inner = (rng.choice(-(-size // 2), size=(n,)) for size in components)
+            state = State.start(outer * n_inner + inner, n_outer, n_inner, n_columns)
+            draw_parameters(state, rows, prior, rng)
+        sweep(state, rows, prior, stretch, moves, rng)
+        mixtures.append(Mixture.of(state, model.has_confounder))
+    return mixtures
 
 
 @compiled
@@ -38,12 +61,12 @@ def draw_labels(state: State, rows: Rows, rng: Generator) -> Singles:
     row waits. That is still an exact Gibbs step, since only the weights say which are open.
     """
     (n_outer, n_inner), (size, n) = state.log_weights.shape, rows.columns.shape
-    p, n_labels, n_open = size - 3, len(state.laws), 0
+    p, n_labels, n_open = size - 3, len(state.densities), 0
     choices = np.zeros(n_labels, np.intp)
     for label in range(n_labels):
         choices[n_open] = label
         n_open += state.is_open[label]
-    laws = np.zeros((n_open, 2 * p), float32)
+    densities = np.zeros((n_open, 2 * p), float32)
     scaled = np.zeros((n_open + 2 * n_outer, size), float32)
     log_sd = np.zeros(len(scaled), float32)
     for place in range(len(scaled)):
@@ -53,14 +76,18 @@ def draw_labels(state: State, rows: Rows, rng: Generator) -> Singles:
             scaled[place, c] = state.coefficients[r, c] / math.sqrt(2 * state.variances[r])
         if place < n_open:
             for c in range(2 * p):
-                laws[place, c] = state.laws[r, c]
-            laws[place, 0] += state.log_weights[r // n_inner, r % n_inner]
+                densities[place, c] = state.densities[r, c]
+            densities[place, 0] += state.log_weights[r // n_inner, r % n_inner]
 
     outer_fit = np.zeros((n_outer, n), float32)
     for start in range(0, n, BLOCK):
         stop = min(start + BLOCK, n)
-        columns, powers = _block(rows.columns, start, stop)
-        residuals, chances = np.dot(scaled, columns), np.dot(laws, powers)
+        columns = rows.columns[:, start:stop].copy()
+        powers = np.empty((2 * p, stop - start), float32)
+        for c in range(p):
+            for i, value in enumerate(columns[c]):
+                powers[c, i], powers[p + c, i] = value, value * value
+        residuals, chances = np.dot(scaled, columns), np.dot(densities, powers)
         for place in range(n_open, len(scaled)):
             which, k = divmod(place - n_open + n_outer, n_outer)
             counted = rows.counted[which, start:stop]
@@ -74,20 +101,6 @@ def draw_labels(state: State, rows: Rows, rng: Generator) -> Singles:
             if state.is_open[state.labels[start + i]]:
                 state.labels[start + i] = choices[int(chosen)]
     return outer_fit
-
-
-@compiled
-def _block(every: Singles, start: int, stop: int) -> tuple[Singles, Singles]:
-    """Copy some rows' columns, and their baseline columns with the squares."""
-    p, width = len(every) - 3, stop - start
-    columns, powers = np.zeros((p + 3, width), float32), np.zeros((2 * p, width), float32)
-    for c in range(p + 3):
-        values = every[c, start:stop]
-        for i in range(width):
-            columns[c, i] = values[i]
-        for i in range(width if c < p else 0):
-            powers[c, i], powers[p + c, i] = values[i], values[i] * values[i]
-    return columns, powers
 
 
 @compiled

@@ -17,7 +17,7 @@ Y     :math:`(Y - \mu)\, q(M | V) / p`      0
 ====  ====================================  =========================================
 
 Here :math:`H(s) = E[\mu_2 \mid s] - \int^s k`, where :math:`k` is the copula's drift: a change
-in one arm's law of V also changes everyone's rank in it.
+in one arm's distribution of V also changes everyone's rank in it.
 """
 
 from typing import NamedTuple
@@ -50,14 +50,12 @@ def terms(
     arms = [Arm(mixture, baseline, z) for z in (0, 1)]
     worlds = _OneWorld() if copula is None else _TwoWorlds(copula, arms[arm].scores(v)[0])
     # The row's own V is one more node, so the correction also mends the grid's small errors.
-    control, treated = laws = [
+    control, treated = given = [
         GivenConfounder(own, np.vstack([worlds.nodes(own, n_points), v])) for own in arms
     ]
     grid = arms[0].mediator_grid(n_points)
     mu2 = np.einsum("axn,bxn->abn", treated.at(grid)[1], control.masses(grid))
-    density, mu = (
-        np.array(both)[:, :, 0] for both in zip(*(law.at(m) for law in laws), strict=True)
-    )
+    density, mu = np.stack([own.at(m) for own in given], axis=1)[..., 0, :]
 
     by_own_node = (mu2 if arm else mu2.transpose(1, 0, 2))[:, :-1]
     given_score = worlds.expect(by_own_node)
@@ -67,7 +65,7 @@ def terms(
     # [node, target, row]. A row says nothing about the other arm's own mean.
     from_v, from_m = np.zeros((2, len(h), 2 + h.shape[1], len(baseline.T)), np.float32)
     ratio = np.zeros_like(from_v[0])
-    given_v = laws[arm].mean_outcome()
+    given_v = given[arm].mean_outcome()
     from_v[:, arm], from_m[:, arm], ratio[arm] = given_v - means[arm], mu[arm] - given_v, 1
     from_v[:, 2:] = h - np.tensordot(worlds.mean, h[:-1], 1)
     if arm:
@@ -91,19 +89,19 @@ class _TwoWorlds:
     """Takes [own node, other arm's node, row] to [own node, rho, row]. The row's node is last."""
 
     def __init__(self, copula: Copula, score: Singles) -> None:
-        self._copula, self.mean = copula, copula.scores.mean
-        self._basis = copula.scores.basis(score.astype(float)).T.astype("f4")
+        self._copula, self.mean = copula, copula.mean
+        self._basis = copula.basis(score.astype(float)).T.astype("f4")
         self._expect_at_row = np.tensordot(copula.expect, self._basis, (0, 0))
 
     def nodes(self, arm: Arm, n_points: int) -> Singles:
-        return arm.quantiles(self._copula.scores.nodes, n_points)
+        return arm.quantiles(self._copula.nodes, n_points)
 
     def expect(self, f: Singles) -> Singles:
         at_row = np.einsum("rbn,bn->rn", self._expect_at_row, f[-1])
         return np.vstack([self._copula.expect @ f[: len(self.mean)], at_row[None]])
 
     def integrated_drift(self, f: Singles) -> Singles:
-        at_nodes = np.tensordot(self._copula.scores.integral, self._copula.drift @ f[:-1], 1)
+        at_nodes = np.tensordot(self._copula.integral, self._copula.drift @ f[:-1], 1)
         return np.vstack([at_nodes, np.einsum("an,arn->rn", self._basis, at_nodes)[None]])
 
 

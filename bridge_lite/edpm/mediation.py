@@ -1,23 +1,62 @@
 """The public call for natural effects, with a confounder that the treatment affects."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.checks import RandomSource, as_list, check_count, check_share, resolve_seed
-from ..core.messages import ArgumentError
+from ..core.checks import (
+    RandomSource,
+    as_list,
+    check_count,
+    check_limit,
+    require,
+)
+from ..core.messages import DataError, LimitError, verbatim
 from ..core.rho import Rho
 from ..core.running import one_thread
 from ..data.gate import check_trial
 from ..data.settings import Declared, Settings
+from ..data.trial import Trial
+from ..data.variables import Kind, Variable
 from .model import Model
-from .result import CHAINS, MediationPosterior
-from .suitability import check_model
+from .propensity import Weights
+from .result import MediationPosterior
 
-MIN_DRAWS, MAX_DRAWS, MAX_SWEEPS, MAX_CLUSTERS = 40, 4000, 1_000_000, 60
+MIN_DRAWS, MAX_DRAWS, MAX_SWEEPS, MAX_COMPONENTS = 40, 4000, 1_000_000, 60
+MAX_ROWS, MAX_COLUMNS, ROWS_PER_COLUMN = 100_000, 40, 5
+# The share of an arm that may hold one value: of the confounder, and of the mediator or outcome.
+MAX_TIED_RANKS, MAX_TIED = 0.25, 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixtureSettings(Settings):
+    mediator: Hashable
+    rho: Any
+    components: tuple[int, ...]
+    moves: bool
+    ratio_cap: Any
+    n_sweeps: int
+    n_draws: int
+
+    def __post_init__(self) -> None:
+        several = "For several, use mediate, with the confounders among its mediators."
+        for role in ("mediator", "post_treatment"):
+            name = getattr(self, role)
+            require(isinstance(name, Hashable), role, "be one column's name", name, several)
+        sizes, cap = as_list(self.components), self.ratio_cap
+        require(len(sizes) == 2, "components", "be a pair (outer, inner)", self.components)
+        for size in sizes:
+            check_count("components", size, 1, MAX_COMPONENTS)
+        check_count("n_draws", self.n_draws, MIN_DRAWS, MAX_DRAWS)
+        check_count("n_sweeps", self.n_sweeps, self.n_draws, MAX_SWEEPS, "Each draw takes one.")
+        holds = cap is None or (isinstance(cap, Real) and float(cap) >= 1)
+        require(holds, "ratio_cap", "be None, or a number of 1 or more", cap)
+        Rho.of(self.rho)
+        vars(self).update(mediators=[self.mediator], components=tuple(map(int, sizes)))
 
 
 def bayes_mediate(
@@ -33,7 +72,7 @@ def bayes_mediate(
     rho: Any = (0, 0.9),
     missing: Declared = None,
     not_missing: Declared = None,
-    clusters: tuple[int, int] = (15, 8),
+    components: tuple[int, int] = (15, 8),
     moves: bool = True,
     ratio_cap: float | None = None,
     n_sweeps: int = 1500,
@@ -70,7 +109,7 @@ def bayes_mediate(
         The copula's correlation, given the covariates. A number to assume. Or a pair, for intervals
         that hold at every value between the two, with the estimate averaged over them. Or a frozen
         ``scipy.stats`` distribution, to average over.
-    clusters
+    components
         The most outer clusters, and the most inner ones in each. ``(1, 1)`` is a linear model.
     moves
         Whether the sampler also tries to move whole inner clusters.
@@ -98,66 +137,59 @@ def bayes_mediate(
     >>> bool((abs(found["estimate"] - trial.truth) < found["high"] - found["low"]).all())
     True
     """
-    _check_effort(clusters, n_sweeps, n_draws, ratio_cap)
-    check_share("level", level, 0.95)
-    Rho.of(rho)
-    for argument, name in (("mediator", mediator), ("post_treatment", post_treatment)):
-        if not isinstance(name, Hashable):
-            raise ArgumentError(
-                f"{argument} must be one column's name, but is {name!r}. For several, use "
-                "mediate, with the confounders among its mediators."
-            )
-    roles: dict[str, Any] = {
-        "treatment": treatment,
-        "outcome": outcome,
-        "post_treatment": post_treatment,
-        "covariates": as_list(covariates),
-        "control": control,
-        "treated": treated,
-        "missing": Settings.of({"treatment": 0, "outcome": 0, "missing": missing}).missing,
-        "not_missing": Settings.of(
-            {"treatment": 0, "outcome": 0, "not_missing": not_missing}
-        ).not_missing,
-    }
-    model, seed = (
-        Model(check_trial(data, Settings.of(roles | {"mediators": [mediator]}))),
-        resolve_seed(rng),
-    )
-    check_model(model)
+    settings = MixtureSettings.of(locals())
+    model = _checked_model(data, settings)
 
     # These load numba, which takes as long as the rest of the package.
-    from .chains import run_chains
     from .correction import draw_effects
-    from .weights import Weights
+    from .gibbs import run_chains
 
-    clusters = int(clusters[0]), int(clusters[1])
-    cap = np.sqrt(len(model.trial.arm)) / 2 if ratio_cap is None else ratio_cap
+    settings = replace(settings, ratio_cap=ratio_cap or np.sqrt(len(model.trial.arm)) / 2)
     with one_thread():
-        chains = run_chains(model, clusters, CHAINS, n_sweeps, n_draws, bool(moves), seed)
+        mixtures = run_chains(model, components, n_sweeps, n_draws, bool(moves), settings.rng)
         weights = Weights.of(model)
-        effects = draw_effects(model, weights, chains.mixtures, cap, seed)
-    settings = roles | {
-        "mediator": mediator,
-        "rho": rho,
-        "clusters": clusters,
-        "moves": moves,
-        "ratio_cap": cap,
-        "n_sweeps": n_sweeps,
-        "n_draws": n_draws,
-        "level": level,
-        "rng": seed,
-    }
-    return MediationPosterior(model, chains, weights, effects, settings)
+        effects = draw_effects(model, weights, mixtures, settings.ratio_cap, settings.rng)
+    return MediationPosterior(model.trial, settings, model, mixtures, weights, effects)
 
 
-def _check_effort(clusters: Any, n_sweeps: Any, n_draws: Any, ratio_cap: Any) -> None:
-    if len(as_list(clusters)) != 2:
-        raise ArgumentError(f"clusters must be a pair (outer, inner), but is {clusters!r}.")
-    for size in clusters:
-        check_count("Each of clusters", size, 1, MAX_CLUSTERS)
-    check_count("n_draws", n_draws, MIN_DRAWS, MAX_DRAWS)
-    check_count("n_sweeps", n_sweeps, n_draws, MAX_SWEEPS, "It cannot be below n_draws.")
-    if not (ratio_cap is None or (isinstance(ratio_cap, Real) and float(ratio_cap) >= 1)):
-        raise ArgumentError(
-            f"ratio_cap must be None, or a number of 1 or more, but is {ratio_cap!r}."
+def check_call(data: pd.DataFrame, **arguments: Any) -> None:
+    """Refuse whatever :func:`bayes_mediate` would, without fitting anything."""
+    _checked_model(data, MixtureSettings.of((bayes_mediate.__kwdefaults__ or {}) | arguments))
+
+
+def _checked_model(data: pd.DataFrame, settings: MixtureSettings) -> Model:
+    """Refuse a trial that a mixture of normal regressions cannot represent."""
+    trial = check_trial(data, settings)
+    check_limit(len(trial.arm), MAX_ROWS, "rows for bayes_mediate", "mediate takes more.")
+    model = Model(trial)
+    names = verbatim(repr([variable.name for variable in trial.mediators]))
+    instead = f"Use mediate(mediators={names}), whose interventional effects take such data."
+    needs = [
+        ("post-treatment confounder", MAX_TIED_RANKS, "A copula needs ranks, which ties lack."),
+        *((role, MAX_TIED, "Its regressions are normal.") for role in ("mediator", "outcome")),
+    ][-len(model.measured) :]
+    for (role, most, why), variable in zip(needs, model.measured, strict=True):
+        if found := _too_discrete(trial, variable, most):
+            problem = f"The {role} must be continuous, but {found}. {why}"
+            raise DataError(problem, instead, about="post_treatment")
+    n_columns = len(model.rows.columns) - 5
+    if n_columns + 3 > min(MAX_COLUMNS + 3, int(trial.is_complete.sum()) // ROWS_PER_COLUMN):
+        raise LimitError(
+            f"The limits are {MAX_COLUMNS} slopes for the covariates, and {ROWS_PER_COLUMN} "
+            f"complete rows for each slope, but they need {n_columns}, and "
+            f"{trial.is_complete.sum():,} rows are complete. Pass fewer, or merge their levels."
         )
+    return model
+
+
+def _too_discrete(trial: Trial, variable: Variable, most_tied: float) -> str:
+    if variable.kind <= Kind.RATING:
+        return f"{variable.name!r} has only {len({*variable.seen})} values, not {Kind.RATING + 1}"
+    for arm in (0, 1):
+        own = variable.among(trial.arm == arm).seen
+        values, counts = np.unique(own, return_counts=True)
+        # A small arm can tie this often by chance.
+        if counts.max() > most_tied * len(own) + np.sqrt(len(own)):
+            value, share = values[counts.argmax()], counts.max() / len(own)
+            return f"{variable.name!r} is {value:g} in {share:.0%} of {trial.arm_name(arm)}"
+    return ""

@@ -1,4 +1,4 @@
-"""One draw of the mixture, and the conditional laws that it implies. Rows run along the last axis.
+"""One draw of the mixture, and the distributions that it implies. Rows run along the last axis.
 
 Each conditional is a mixture of regressions, weighted by how well each cluster fits what is given.
 """
@@ -10,7 +10,7 @@ from scipy import special
 
 from ..core.arrays import Floats, Ints, Singles
 from . import kernels
-from .state import State
+from .model import State
 
 # The grids in V and M reach this many standard deviations, with nodes further apart in the tails.
 REACH, STRETCH = 7.0, 1.5
@@ -25,18 +25,20 @@ class Regressions:
 @dataclass(frozen=True)
 class Mixture:
     outer_of: Ints  # [inner cluster]
-    laws: Singles  # as a chain's, with the log weight in the constant
+    densities: Singles  # as a chain's, with the log weight in the constant
     confounder: Regressions  # by inner cluster
     mediator: Regressions  # by outer cluster
     outcome: Regressions
+    occupied: tuple[int, int] = (0, 0)  # how many outer and inner clusters hold someone
+    last_sticks: tuple[float, float] = (0, 0)  # the weight that truncation piles up at each end
 
     @classmethod
     def of(cls, state: State, has_confounder: bool) -> "Mixture":
         """Keep the open clusters. The others weigh too little to matter."""
         (n_outer, n_inner), labels = state.log_weights.shape, np.flatnonzero(state.is_open)
         outer, outer_of = np.unique(labels // n_inner, return_inverse=True)
-        laws = state.laws[labels]
-        laws[:, 0] += state.log_weights.ravel()[labels]
+        densities = state.densities[labels]
+        densities[:, 0] += state.log_weights.ravel()[labels]
 
         def regressions(rows: Ints, response: int) -> Regressions:
             coefficients, variances = state.coefficients[rows, :response], state.variances[rows]
@@ -49,16 +51,19 @@ class Mixture:
             # No data informed these, so make V a noise that affects nothing.
             confounder.coefficients[:], confounder.sd[:] = 0, 1
             mediator.coefficients[:, -1] = outcome.coefficients[:, -2] = 0
-        return cls(outer_of, laws.astype("f4"), confounder, mediator, outcome)
+        held, weights = np.unique(state.labels), np.exp(state.log_weights)
+        occupied = len(np.unique(held // n_inner)), len(held)
+        last = weights[-1].sum(), weights[:, -1].sum()
+        return cls(outer_of, densities.astype("f4"), confounder, mediator, outcome, occupied, last)
 
 
 class Arm:
-    """The law of V, M and Y given each row's covariates, with the treatment set to one value."""
+    """V, M and Y given each row's covariates, with the treatment set to one value."""
 
     def __init__(self, mixture: Mixture, baseline: Singles, arm: int | Ints) -> None:
         x = baseline.copy()
         x[1] = arm
-        fit = mixture.laws @ np.vstack([x, x * x])
+        fit = mixture.densities @ np.vstack([x, x * x])
         weights = np.exp(np.maximum(fit - fit.max(axis=0), -30))
         self.mixture, self.weights = mixture, weights / weights.sum(axis=0)  # [inner, row]
         self.v_mean = mixture.confounder.coefficients @ x
@@ -66,17 +71,18 @@ class Arm:
         # The parts of M's and Y's means that the treatment and covariates fix, and the slopes.
         self.m_base, self.y_base = m[:, :-1] @ x, y[:, :-2] @ x  # [outer, row]
         self.m_on_v, self.y_on_v, self.y_on_m = m[:, -1:], y[:, -2:-1], y[:, -1:]
+        self.m_mean = self.m_base[mixture.outer_of] + self.m_on_v[mixture.outer_of] * self.v_mean
 
     def mean_outcome(self) -> Singles:
         """Return E[Y | Z, C]."""
         k = self.mixture.outer_of
-        means = self.y_base[k] + self.y_on_v[k] * self.v_mean + self.y_on_m[k] * self._m_mean()
+        means = self.y_base[k] + self.y_on_v[k] * self.v_mean + self.y_on_m[k] * self.m_mean
         return (self.weights * means).sum(axis=0)
 
     def mediator_grid(self, size: int) -> Singles:
         k, mixture = self.mixture.outer_of, self.mixture
         variance = mixture.mediator.sd[k] ** 2 + (self.m_on_v[k, 0] * mixture.confounder.sd) ** 2
-        return self._grid(self._m_mean(), variance, size)
+        return self._grid(self.m_mean, variance, size)
 
     def scores(self, v: Singles) -> Singles:
         """Return the normal scores of [point, row] values of V."""
@@ -98,21 +104,15 @@ class Arm:
         y = self.y_base[k, rows] + self.y_on_v[k, 0] * v + self.y_on_m[k, 0] * m
         return np.array([v, m, y + mixture.outcome.sd[k] * noise[2]])
 
-    def _m_mean(self) -> Singles:
-        k = self.mixture.outer_of
-        return self.m_base[k] + self.m_on_v[k] * self.v_mean
-
     def _grid(self, means: Singles, variances: Singles, size: int) -> Singles:
         centre = (self.weights * means).sum(axis=0)
         spread = (self.weights * (variances[:, None] + (means - centre) ** 2)).sum(axis=0)
-        steps = np.linspace(-1, 1, size, dtype=np.float32)[:, None]
-        return centre + np.sqrt(spread) * STRETCH * np.sinh(
-            steps * np.float32(np.arcsinh(REACH / STRETCH))
-        )
+        steps = np.linspace(-1, 1, size, dtype="f4") * np.float32(np.arcsinh(REACH / STRETCH))
+        return centre + np.sqrt(spread) * STRETCH * np.sinh(steps[:, None])
 
 
 class GivenConfounder:
-    """The law of M and Y in one arm, given also each of some [node, row] values of V."""
+    """The distribution of M and Y in one arm, given also each of some [node, row] values of V."""
 
     def __init__(self, arm: Arm, v: Singles) -> None:
         mixture = arm.mixture

@@ -1,14 +1,14 @@
-"""A trial as the mixture sees it: standardised columns, and a prior centred on least squares."""
+"""A trial as the mixture sees it, a prior centred on least squares, and where a chain stands."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.arrays import Floats, Ints, Mask, Singles
 from ..data.trial import Trial
-from ..data.variables import Kind, Variable
+from ..data.variables import Kind
 
+CHAINS = 4
 # A cluster's coefficients get as much prior information as this many rows hold.
 PRIOR_ROWS = 5
 # Keeps the prior proper where no complete row has some level of a covariate.
@@ -50,9 +50,10 @@ class Model:
         counted = np.logical_or.accumulate(self.seen[::-1])[::-1]
         counted[0] &= self.has_confounder
 
-        blocks: list[NDArray[Any]] = [np.ones((1, n)), trial.arm[None]]
-        blocks += [_indicators(c) for c in trial.covariates if _is_factor(c)]
-        numbers = [_standardised(c.values) for c in trial.covariates if not _is_factor(c)]
+        factors = [c.values for c in trial.covariates if c.kind <= Kind.RATING]
+        blocks = [np.ones((1, n)), trial.arm[None], *(x == np.unique(x)[1:, None] for x in factors)]
+        numbers = [c.values for c in trial.covariates if c.kind > Kind.RATING]
+        numbers = [(x - x.mean()) / x.std() for x in numbers]
         self.rows = Rows(
             np.vstack([*blocks, *numbers, np.nan_to_num(late)]).astype(np.float32, order="C"),
             counted.astype(np.float32, order="C"),
@@ -76,13 +77,32 @@ class Model:
         return prior
 
 
-def _is_factor(covariate: Variable) -> bool:
-    return covariate.kind <= Kind.RATING
+class State(NamedTuple):
+    """Inner cluster j of outer cluster k has the label k * n_inner + j.
 
+    The regressions are stacked: V's for each label, then M's and Y's for each outer cluster.
+    Each has -1 at its own response, so that its product with a row is minus the residual.
+    """
 
-def _indicators(covariate: Variable) -> Mask:
-    return covariate.values == np.unique(covariate.values)[1:, None]
+    labels: Ints  # [row]
+    log_weights: Floats  # [outer, inner]
+    is_open: Mask  # [label]: heavy enough to take part in the next draw of labels
+    concentrations: Floats  # each outer cluster's, and last the outer level's
+    densities: Floats  # [label, column or its square]: log p(Z, C) is linear in these
+    coefficients: Floats  # [regression, column]
+    variances: Floats  # [regression]
+    accepted: Ints  # [move]
 
-
-def _standardised(values: Floats) -> Floats:
-    return (values - values.mean()) / values.std()
+    @classmethod
+    def start(cls, labels: Ints, n_outer: int, n_inner: int, n_columns: int) -> "State":
+        n_labels = n_outer * n_inner
+        return cls(
+            labels,
+            np.zeros((n_outer, n_inner)),
+            np.ones(n_labels, bool),
+            np.ones(n_outer + 1),
+            np.zeros((n_labels, 2 * (n_columns - 3))),
+            np.zeros((n_labels + 2 * n_outer, n_columns)),
+            np.ones(n_labels + 2 * n_outer),
+            np.zeros(3, dtype=np.intp),
+        )

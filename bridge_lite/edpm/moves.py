@@ -1,7 +1,6 @@
-r"""The Metropolis-Hastings moves of Zhang and Daniels (2026), which carry a whole inner cluster.
+r"""Metropolis-Hastings moves of whole clusters.
 
-The cluster keeps its parameters, so only the outer regressions' likelihood changes. With the sticks
-integrated out, counts :math:`n_1, \dots, n_K` have prior probability
+With the sticks integrated out, counts :math:`n_1, \dots, n_K` have prior probability
 
 .. math:: \prod_{k < K} \alpha B(1 + n_k, \alpha + n_{k + 1} + \dots + n_K),
 
@@ -14,28 +13,29 @@ import numpy as np
 from numpy.random import Generator
 
 from ..core.arrays import Floats, Ints, Singles
-from .compiled import compiled
-from .state import State
+from .kernels import compiled
+from .model import State
 
 # From an outer cluster with several inner ones to an active or an empty one; or from being alone.
 TRANSFER, SPLIT, MERGE = 0, 1, 2
+ANYWHERE = -1
 
 
 @compiled
 def reallocate(state: State, outer_fit: Singles, rng: Generator) -> None:
-    """Try a transfer, then a split or a merge. ``outer_fit`` is [outer, row] log likelihoods."""
-    n_outer, n_inner = state.log_weights.shape
-    counts = np.zeros((n_outer, n_inner), np.intp)
-    for label in state.labels:
-        counts[label // n_inner, label % n_inner] += 1
+    """Try to carry an inner cluster to another outer one, twice (Zhang and Daniels 2026).
+
+    It keeps its parameters, so only ``outer_fit``, the [outer, row] log likelihoods, matter.
+    """
+    n_inner, counts = state.log_weights.shape[1], _counts(state)
     for step in range(2):
         splits = rng.random() < _chance_of_split(counts)
         move = TRANSFER if step == 0 else SPLIT if splits else MERGE
-        sources = _sources(counts, move)
+        sources = _slots(counts, move, ANYWHERE)
         if len(sources) == 0:
             continue
         source = sources[int(rng.random() * len(sources))]
-        targets = _targets(counts, move, source // n_inner)
+        targets = _slots(counts, move, source // n_inner)
         if len(targets) == 0:
             continue
         target = targets[int(rng.random() * len(targets))]
@@ -61,59 +61,42 @@ def chance_of(counts: Ints, move: int, k: int) -> float:
     """The probability of proposing one particular move out of outer cluster ``k``."""
     split = _chance_of_split(counts)
     tried = 1.0 if move == TRANSFER else split if move == SPLIT else 1 - split
-    return tried / (len(_sources(counts, move)) * len(_targets(counts, move, k)))
+    return tried / (len(_slots(counts, move, ANYWHERE)) * len(_slots(counts, move, k)))
 
 
 @compiled
-def _n_active(counts: Ints, k: int) -> int:
-    total = 0
-    for j in range(counts.shape[1]):
-        total += counts[k, j] > 0
-    return total
+def _counts(state: State) -> Ints:
+    counts = np.zeros(state.log_weights.size, np.intp)
+    for label in state.labels:
+        counts[label] += 1
+    return counts.reshape(state.log_weights.shape)
 
 
 @compiled
 def _chance_of_split(counts: Ints) -> float:
-    for k in range(len(counts)):
-        if _n_active(counts, k) == 0:
-            return 0.5
-    return 0.0
+    return 0.5 * (counts.sum(axis=1).min() == 0)
 
 
 @compiled
-def _sources(counts: Ints, move: int) -> Ints:
+def _slots(counts: Ints, move: int, origin: int) -> Ints:
+    """List the empty labels that a move from ``origin`` may fill, or the full ones it may take."""
     found, n_found = np.empty(counts.size, np.intp), 0
-    for k in range(len(counts)):
-        if (_n_active(counts, k) == 1) == (move == MERGE):
-            for j in range(counts.shape[1]):
-                found[n_found] = k * counts.shape[1] + j
-                n_found += counts[k, j] > 0
+    for k, own in enumerate(counts):
+        n_held = 0
+        for count in own:
+            n_held += count > 0
+        suits = (n_held == 1) == (move == MERGE) if origin < 0 else (n_held == 0) == (move == SPLIT)
+        for j in range(len(own) if suits and k != origin else 0):
+            found[n_found] = k * len(own) + j
+            n_found += (own[j] > 0) == (origin < 0)
     return found[:n_found]
 
 
 @compiled
-def _targets(counts: Ints, move: int, origin: int) -> Ints:
-    found, n_found = np.empty(counts.size, np.intp), 0
-    for k in range(len(counts)):
-        if k != origin and (_n_active(counts, k) == 0) == (move == SPLIT):
-            for j in range(counts.shape[1]):
-                found[n_found] = k * counts.shape[1] + j
-                n_found += counts[k, j] == 0
-    return found[:n_found]
-
-
-@compiled
-def _log_prior(counts: Ints, concentrations: Floats, k: int, other: int) -> float:
+def _log_prior(counts: Ints, alphas: Floats, k: int, other: int) -> float:
     """The part of the labels' log prior that a move between two outer clusters can change."""
-    totals = np.zeros(len(counts), np.intp)
-    for outer in range(len(counts)):
-        for count in counts[outer]:
-            totals[outer] += count
-    return (
-        _log_sticks(totals, concentrations[-1])
-        + _log_sticks(counts[k], concentrations[k])
-        + _log_sticks(counts[other], concentrations[other])
-    )
+    inner = _log_sticks(counts[k], alphas[k]) + _log_sticks(counts[other], alphas[other])
+    return _log_sticks(counts.sum(axis=1), alphas[-1]) + inner
 
 
 @compiled
@@ -132,6 +115,40 @@ def _carry(state: State, source: int, target: int) -> None:
     for i, label in enumerate(state.labels):
         if label == source:
             state.labels[i] = target
-    for table in (state.laws, state.coefficients, state.variances.reshape(-1, 1)):
+    for table in (state.densities, state.coefficients, state.variances.reshape(-1, 1)):
         for c in range(table.shape[1]):
             table[source, c], table[target, c] = table[target, c], table[source, c]
+
+
+@compiled
+def reorder(state: State, rng: Generator) -> None:
+    """Let neighbours trade places on their stick (Papaspiliopoulos and Roberts 2008).
+
+    A cluster stuck far down keeps the concentration high, and with it the number of clusters.
+    Call this just before the parameters are drawn, since it moves only what that step reads.
+    """
+    counts = _counts(state)
+    (n_outer, n_inner), n_labels = counts.shape, counts.size
+    new_label, before = np.zeros(n_labels, np.intp), state.variances.copy()
+    alphas = state.concentrations.copy()
+    for k, old_k in enumerate(_new_order(counts.sum(axis=1), alphas[-1], rng)):
+        state.concentrations[k] = alphas[old_k]
+        for first in (n_labels, n_labels + n_outer):
+            state.variances[first + k] = before[first + old_k]
+        for j, old_j in enumerate(_new_order(counts[old_k], alphas[old_k], rng)):
+            new_label[old_k * n_inner + old_j] = k * n_inner + j
+            state.variances[k * n_inner + j] = before[old_k * n_inner + old_j]
+    for i, label in enumerate(state.labels):
+        state.labels[i] = new_label[label]
+
+
+@compiled
+def _new_order(counts: Ints, alpha: float, rng: Generator) -> Ints:
+    """Offer a trade to each pair in turn. The last piece, which takes what is left, stays put."""
+    order, rest = np.arange(len(counts)), counts[-1]
+    for place in range(len(counts) - 2, 0, -1):
+        a, b = counts[order[place - 1]], counts[order[place]]
+        if a != b and rng.random() * (alpha + a + rest) < alpha + b + rest:
+            order[place - 1], order[place] = order[place], order[place - 1]
+        rest += counts[order[place]]
+    return order

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ..core.arrays import Floats, Ints, Singles
-from .compiled import compiled, compiled_sums
-from .model import Prior, Rows
-from .state import State
+from .kernels import compiled, compiled_sums
+from .model import Prior, Rows, State
 
 # Variances are scaled inverse chi-squared. A covariate's mean is N(0, 2 * its variance).
 DEGREES, COVARIATE_VARIANCE, MEAN_WEIGHT = 3.0, 0.5, 0.5
@@ -29,7 +28,7 @@ def draw_parameters(state: State, rows: Rows, prior: Prior, rng: Generator) -> N
             which, start, stop = 0, starts[r], starts[r + 1]
             if start == stop and not state.is_open[r]:
                 continue  # nothing reads this cluster's parameters before they are drawn again
-            _draw_law(state.laws[r], columns, rows.factors, start, stop, rng)
+            _draw_density(state.densities[r], columns, rows.factors, start, stop, rng)
         else:
             which, k = divmod(r - n_labels + n_outer, n_outer)
             start, stop = starts[k * n_inner], starts[(k + 1) * n_inner]
@@ -123,12 +122,12 @@ def _draw_regression(
 
 
 @compiled
-def _draw_law(
-    law: Floats, columns: Singles, factors: Ints, start: int, stop: int, rng: Generator
+def _draw_density(
+    density: Floats, columns: Singles, factors: Ints, start: int, stop: int, rng: Generator
 ) -> None:
     """Draw Dirichlet(1, ..., 1) shares for Z and each factor, and a normal for each number."""
-    p, n = len(law) // 2, stop - start
-    law[0] = 0
+    p, n = len(density) // 2, stop - start
+    density[0] = 0
     for f in range(len(factors) - 1):
         in_first_level, total = float(n), 0.0
         for c in range(factors[f], factors[f + 1]):
@@ -136,12 +135,12 @@ def _draw_law(
             for value in columns[c, start:stop]:
                 count += value
             in_first_level -= count
-            law[c] = rng.standard_gamma(1 + count)
-            total += law[c]
+            density[c] = rng.standard_gamma(1 + count)
+            total += density[c]
         first = rng.standard_gamma(1 + in_first_level)
-        law[0] += math.log(first / (first + total))
+        density[0] += math.log(first / (first + total))
         for c in range(factors[f], factors[f + 1]):
-            law[c] = math.log(law[c] / first)
+            density[c] = math.log(density[c] / first)
     for c in range(factors[-1], p):
         total, squares, weight = 0.0, DEGREES * COVARIATE_VARIANCE, n + MEAN_WEIGHT
         for value in columns[c, start:stop]:
@@ -149,8 +148,8 @@ def _draw_law(
             squares += value * value
         variance = (squares - total * total / weight) / (2 * rng.standard_gamma((DEGREES + n) / 2))
         mean = total / weight + math.sqrt(variance / weight) * rng.standard_normal()
-        law[0] -= (math.log(variance) + mean * mean / variance) / 2
-        law[c], law[p + c] = mean / variance, -0.5 / variance
+        density[0] -= (math.log(variance) + mean * mean / variance) / 2
+        density[c], density[p + c] = mean / variance, -0.5 / variance
 
 
 @compiled

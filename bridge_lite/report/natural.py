@@ -7,9 +7,9 @@ import pandas as pd
 
 from ..core.results import interval_format, with_interval
 from ..core.rho import Rho
-from ..edpm.result import CHAINS, MediationPosterior
+from ..edpm.result import MediationPosterior
 from .effects import Effects
-from .passages import YOURS, Passage, adjustment, checklist, contrast, sign, software
+from .passages import YOURS, Passage, checklist, sign, software
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,8 @@ class Wording:
 
     def finding(self) -> Passage:
         """The result in a few sentences, with how far it depends on rho."""
-        paragraphs = [
-            f"This report compares {contrast(self.post)}, for {self._rho}. That is how alike a "
-            f"person's {self.post.settings['post_treatment']} would be in the two arms.",
-            *self._effects.paragraphs(),
-            self._dependence(),
-        ]
+        opening = f"This report compares {self.post.contrast}. {self.post.describe().on('rho')}"
+        paragraphs = [opening, *self._effects.paragraphs(), self._dependence()]
         if cautions := self.post.cautions:
             paragraphs.append(("Take care.", " ".join(cautions)))
         return Passage(paragraphs)
@@ -39,47 +35,35 @@ class Wording:
     def mixing(self) -> Passage:
         """A table of how well the chains agree on each effect."""
         found = self.post.convergence().rename_axis(["version", "effect"])
-        table = {
-            "R-hat": found["r_hat"].map("{:.2f}".format),
-            "effective draws": found["ess"].map("{:.0f}".format),
-        }
-        return Passage([], pd.DataFrame(table).reset_index())
+        table = found.round({"r_hat": 2, "ess": 0}).astype({"ess": "Int64"})
+        return Passage([], table.set_axis(["R-hat", "effective draws"], axis=1).reset_index())
 
     def methods(self) -> Passage:
         """A methods paragraph to edit."""
         settings = self.post.settings
         sentences = [
-            f"We compared {contrast(self.post)}, and split the effect on {settings['outcome']} "
-            f"into natural direct and indirect effects through {settings['mediator']}, with "
-            f"{settings['post_treatment']} as a post-treatment confounder (Zhang and Daniels "
-            f"2026).",
+            f"We compared {self.post.contrast}, and split the effect on {settings['outcome']} "
+            f"into natural direct and indirect effects through {settings['mediator']}.",
             YOURS.format("when each was measured, and why this range of rho"),
-            *(self._model(), self._sampling(), self._copula()),
-            "Missing values were taken to be missing at random.",
+            self.post.describe().on("missing", "model", "sampling", "rho"),
             software(self.post.seed),
         ]
         return Passage([" ".join(sentences)])
 
     def checklist(self) -> Passage:
         """What a reader of the paper needs, filled in."""
-        post, mixing = self.post, self.post.convergence().loc["corrected"]
-        return checklist(
-            {
-                "Who was analysed": " ".join(post._trial.describe_rows(post.counts)),
-                "Timing": YOURS.format("when the confounder, mediator and outcome were measured"),
-                "Model": self._model(),
-                "Sampling": f"{self._sampling()} The corrected effects' largest R-hat was "
-                f"{mixing['r_hat'].max():.2f}.",
-                "Effects": "; ".join(map(self._effects.quoted, post.summary().index)) + ".",
-                "Sensitivity": f"{self._copula()} {self._dependence()[1]}",
-                "Cautions and assumptions": " ".join(post.notes),
-                "Software": software(post.seed),
-            }
-        )
-
-    @property
-    def _rho(self) -> Rho:
-        return Rho.of(self.post.settings["rho"])
+        post, described = self.post, self.post.describe()
+        items = {
+            "Who was analysed": described.on("participants", "missing"),
+            "Timing": YOURS.format("when the confounder, mediator and outcome were measured"),
+            "Model": described.on("model"),
+            "Sampling": described.on("sampling"),
+            "Effects": "; ".join(map(self._effects.quoted, post.summary().index)) + ".",
+            "Sensitivity": f"{described.on('rho')} {self._dependence()[1]}",
+            "Cautions and assumptions": " ".join(described.notes),
+            "Software": software(post.seed),
+        }
+        return checklist(items)
 
     @property
     def _effects(self) -> Effects:
@@ -89,7 +73,7 @@ class Wording:
         return Effects(self.post.summary(), "NDE", "NIE", *names, interval)
 
     def _across(self, count: int) -> pd.DataFrame:
-        rho = self._rho
+        rho = Rho.of(self.post.settings["rho"])
         low, high = (rho.low, rho.high) if rho.low < rho.high else (0, 0.9)
         return self.post.by_rho([*np.linspace(low, high, count), rho.low])
 
@@ -105,23 +89,4 @@ class Wording:
             f"Of the values of rho {span}, its interval excludes zero at {clear}"
             + (", and it changes sign" if {1, -1} <= {*signs} else " only")
             + ". No data can say which value is right.",
-        )
-
-    def _model(self) -> str:
-        return (
-            f"We fitted an enriched Dirichlet process mixture, {adjustment(self.post)}, and gave "
-            "each posterior draw a one-step correction by the influence function."
-        )
-
-    def _sampling(self) -> str:
-        settings = self.post.settings
-        return (
-            f"We ran {CHAINS} chains of {settings['n_sweeps']:,} sweeps, and kept "
-            f"{settings['n_draws']} mixtures."
-        )
-
-    def _copula(self) -> str:
-        return (
-            "A Gaussian copula joined the confounder's values in the two arms, and the intervals "
-            f"are for {self._rho}."
         )

@@ -8,11 +8,7 @@ import pandas as pd
 from ..core.checks import check_share
 from ..core.intervals import fewest_resamples
 from ..core.messages import ArgumentError
-from ..core.rho import Rho
-from ..data.gate import check_trial
-from ..data.settings import Settings
-from ..edpm.model import Model
-from ..edpm.suitability import check_model
+from ..edpm.mediation import check_call
 from ..gam.measurement import check_reliability
 from ..gam.mediation import mediate
 from ..graphs.dag import DAG, known
@@ -27,10 +23,7 @@ def try_analysis(kind: str, data: pd.DataFrame, parameters: Mapping[str, Any]) -
     if kind == "ordinal":
         ordinal_posterior(data, **roles, rho=parameters["rho"], n_draws=MIN_DRAWS, rng=0)
     elif kind == "natural":
-        Rho.of(parameters["rho"])
-        check_model(
-            Model(check_trial(data, Settings.of({"mediators": [roles.pop("mediator")]} | roles)))
-        )
+        check_call(data, **roles, rho=parameters["rho"])
     else:
         if fewest_resamples(level) > RESAMPLES:
             raise ArgumentError(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 import bridge_lite as bl
-from bridge_lite.edpm import correction, effects, weights
+from bridge_lite.edpm import correction, propensity
 
 TRIAL = bl.simulate.moved_confounder(400, kappa=1, rng=0)
 ROLES, PARTS = TRIAL.model.roles, ["estimate", "low", "high"]
@@ -53,7 +53,7 @@ def test_a_large_trial_finds_the_truth_under_each_rho(dropout):
         r: bl.simulate.moved_confounder(6000, kappa=1, rho=r, dropout=dropout, rng=0)
         for r in (0, 0.8)
     }
-    post = fit(trials[0].data, clusters=(8, 3))
+    post = fit(trials[0].data, components=(8, 3))
     for rho, trial in trials.items():
         assert errors(post.at(rho), trial.truth).max() < 3
     assert errors(post.at(0), trials[0.8].truth)["NIE"] > 4
@@ -61,14 +61,14 @@ def test_a_large_trial_finds_the_truth_under_each_rho(dropout):
 
 def test_informative_drop_out_in_time_order_is_allowed_for():
     trial = bl.simulate.weight_loss(12_000, dropout=0.6, rng=0)
-    options = trial.model.roles | QUICK | {"rho": 0.5, "clusters": (1, 1)}
+    options = trial.model.roles | QUICK | {"rho": 0.5, "components": (1, 1)}
     assert errors(bl.bayes_mediate(trial.data, **options), trial.truth).max() < 3
     assert errors(bl.bayes_mediate(trial.data.dropna(), **options), trial.truth).max() > 3
 
 
 def test_the_correction_repairs_a_linear_model():
     trial = bl.simulate.moved_confounder(10_000, rho=0, rng=0)
-    post = fit(trial.data, clusters=(1, 1), rho=0)
+    post = fit(trial.data, components=(1, 1), rho=0)
     before, after = (
         post.summary(c).loc["NIE", "estimate"] - trial.truth["NIE"] for c in (False, True)
     )
@@ -93,7 +93,7 @@ def test_treatment_may_depend_on_the_covariates():
 
 def test_with_no_confounder_it_is_the_triply_robust_estimator():
     data = bl.simulate.moved_confounder(3000, kappa=0, rng=0).data
-    post = fit(data, post_treatment=None, clusters=(1, 1), n_draws=200, ratio_cap=np.inf)
+    post = fit(data, post_treatment=None, components=(1, 1), n_draws=200, ratio_cap=np.inf)
     x, z, m, y = sm.add_constant(data[["C1", "C2"]]), data["Z"], data["M"], data["Y"]
     mediator, outcome = sm.OLS(m, x.assign(Z=z)).fit(), sm.OLS(y, x.assign(Z=z, M=m)).fit()
     treated = sm.Logit(z, x).fit(disp=0).predict(x)
@@ -111,17 +111,16 @@ def test_with_no_confounder_it_is_the_triply_robust_estimator():
 
 
 def test_the_logistic_fit_matches_statsmodels(monkeypatch):
-    monkeypatch.setattr(weights, "SHRINKAGE", 0)
+    monkeypatch.setattr(propensity, "SHRINKAGE", 0)
     x = sm.add_constant(TRIAL.data[["M", "C1"]])
     expected = sm.Logit(TRIAL.data["Z"], x).fit(disp=0).predict(x)
-    assert weights.chances(x.to_numpy().T, TRIAL.data["Z"].to_numpy()) == pytest.approx(expected)
+    assert propensity.chances(x.to_numpy().T, TRIAL.data["Z"].to_numpy()) == pytest.approx(expected)
 
 
 def test_rho_between_the_knots_is_as_if_it_were_one(post, monkeypatch):
     between, knots = [0.1, 0.4, 0.62, 0.95], np.array([0.1, 0.4, 0.62, 0.95])
     interpolated = post.by_rho(between)
     monkeypatch.setattr(correction, "KNOTS", knots)
-    monkeypatch.setattr(effects, "KNOTS", knots)
     gaps = (fit().by_rho(between) - interpolated).abs()
     assert gaps["estimate"].max() < 0.003
     assert (gaps.max(axis=1) < 0.02 * (interpolated["high"] - interpolated["low"])).all()
@@ -202,7 +201,7 @@ def test_what_the_model_cannot_represent_is_refused(change, message):
 @pytest.mark.parametrize(
     "option",
     [
-        {"clusters": 5},
+        {"components": 5},
         {"n_draws": 3},
         {"n_sweeps": 1.5},
         {"ratio_cap": 0},
@@ -218,7 +217,7 @@ def test_a_bad_option_is_named(option):
 def test_findings_that_change_the_reading_are_shown(post):
     assert "overlap" not in str(post) and "may want more" not in str(post)
     assert "Poor overlap" in str(fit(TRIAL.data.assign(M=lambda d: d["M"] + 4 * d["Z"])))
-    assert "may want more than 2 outer" in str(fit(clusters=(2, 8)))
+    assert "may want more than 2 outer" in str(fit(components=(2, 8)))
 
 
 @pytest.mark.parametrize("confounder", ["V", None])

@@ -8,9 +8,8 @@ import pytest
 from scipy import special, stats
 
 from bridge_lite.edpm import gibbs, moves, parameters
-from bridge_lite.edpm.compiled import decay, normal_cdf
-from bridge_lite.edpm.model import Prior, Rows
-from bridge_lite.edpm.state import State
+from bridge_lite.edpm.kernels import decay, normal_cdf
+from bridge_lite.edpm.model import Prior, Rows, State
 
 # Columns: constant, Z, two indicators of a three-level factor, a number, V, M, Y.
 N, OUTER, INNER, SIZE = 6, 3, 2, 8
@@ -37,7 +36,7 @@ def labels_from_the_prior(rng):
 
 def new_rows(state, rng):
     """Draw data given the parameters, straight from the model's definition."""
-    law, x = state.laws[state.labels], np.zeros((SIZE, N))
+    law, x = state.densities[state.labels], np.zeros((SIZE, N))
     x[0], x[1] = 1, rng.random(N) < special.expit(law[:, 1])
     level = np.argmax(law[:, [0, 2, 3]] * [0, 1, 1] + rng.gumbel(size=(N, 3)), axis=1)
     x[2], x[3] = level == 1, level == 2
@@ -87,15 +86,15 @@ def geweke_scores(step, rounds):
         step(state, new_rows(state, rng), rng)
         label = state.labels[2]  # the row whose V is imputed
         r = [label, OUTER * INNER + label // INNER, OUTER * (INNER + 1) + label // INNER]
-        variance = -0.5 / state.laws[label, 9]
+        variance = -0.5 / state.densities[label, 9]
         chain.append(
             features(
                 state.labels,
                 state.concentrations,
                 state.coefficients[r, [4, 5, 5]],
                 [*state.variances[r], variance],
-                state.laws[label, 4] * variance,
-                special.expit(state.laws[label, 1]),
+                state.densities[label, 4] * variance,
+                special.expit(state.densities[label, 1]),
             )
         )
     batches = np.reshape(chain[200:], (40, -1, len(chain[0]))).mean(axis=1)
@@ -150,7 +149,7 @@ def test_the_moves_alone_visit_each_placement_as_often_as_they_should():
 
 def test_enumeration_fails_when_the_ratio_forgets_that_a_merge_can_be_forced(monkeypatch):
     def chance_of(counts, move, k):
-        return 1 / (len(moves._sources(counts, move)) * len(moves._targets(counts, move, k)))
+        return 1 / (len(moves._slots(counts, move, -1)) * len(moves._slots(counts, move, k)))
 
     monkeypatch.setattr(moves, "chance_of", chance_of)
     assert distance_from_enumeration(moves.reallocate.py_func) > 0.09

@@ -1,9 +1,11 @@
 """Inverse-probability weights: for being in one's arm, and for staying to each measurement."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
+from numpy.random import Generator
 
 from ..core.arrays import Floats, Mask
 from .model import Model
@@ -41,13 +43,36 @@ class Weights:
             known, at_risk = np.vstack([known, measured, measured * arm]), stayed
         return cls(order, propensity, reached, np.array(stages))
 
-    @property
-    def mediator_first(self) -> bool:
-        return self.order[0] == 1
+
+def dropout_model(model: Model, order: list[int]) -> Callable[[Floats, Generator], Floats]:
+    """Return a function that blanks a replica's V, M and Y, each given those before it.
+
+    Those who stay are a selected group. Blanking the same rows as in the trial would select
+    nobody, and make a right model look wrong.
+    """
+    baseline, measured = np.split(model.rows.columns.astype(float), [-3])
+    order = [v for v in order if v > 0 or model.has_confounder]
+
+    def known(variable: int, values: Floats) -> Floats:
+        earlier = values[order[: order.index(variable)]]
+        # Scaled up to escape the shrinkage, since someone who has left may never return.
+        gone, earlier = 10.0 * np.isnan(earlier), np.nan_to_num(earlier)
+        return np.vstack([baseline, gone, earlier, earlier * baseline[1]])
+
+    measured, seen = np.where(model.seen, measured, np.nan), model.seen
+    slopes = {v: logistic_slopes(known(v, measured), seen[v]) for v in order if not seen[v].all()}
+
+    def blank(values: Floats, rng: Generator) -> Floats:
+        for v, own in slopes.items():
+            chance = scipy.special.expit(own @ known(v, values))
+            values[v, rng.random(len(chance)) >= chance] = np.nan
+        return values
+
+    return blank
 
 
 def chances(x: Floats, happened: Mask) -> Floats:
-    return special.expit(logistic_slopes(x, happened) @ x)
+    return scipy.special.expit(logistic_slopes(x, happened) @ x)
 
 
 def logistic_slopes(x: Floats, happened: Mask) -> Floats:
@@ -55,7 +80,7 @@ def logistic_slopes(x: Floats, happened: Mask) -> Floats:
     penalty = np.diag([0.0] + [SHRINKAGE] * (len(x) - 1))
     beta = np.zeros(len(x))
     for _ in range(50):
-        fitted = special.expit(beta @ x)
+        fitted = scipy.special.expit(beta @ x)
         information = (x * fitted * (1 - fitted)) @ x.T + penalty
         step = np.linalg.solve(information, x @ (happened - fitted) - penalty @ beta)
         beta += step / max(1, np.abs(step).max() / 2)
