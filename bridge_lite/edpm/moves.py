@@ -18,6 +18,7 @@ from .model import State
 
 # From an outer cluster with several inner ones to an active or an empty one; or from being alone.
 TRANSFER, SPLIT, MERGE = 0, 1, 2
+# In place of an outer cluster, when a move has yet to pick one.
 ANYWHERE = -1
 
 
