@@ -42,7 +42,7 @@ class Smoother(ABC):
     def __init__(self, design: Design, outcome: Floats, penalties: Floats, ridge: float) -> None:
         self.design, self.outcome, self.penalties, self.ridge = design, outcome, penalties, ridge
 
-    def fit(self, like: Fit | None = None) -> Fit:
+    def fit(self, like: Fit | None = None, weights: Floats | float = 1.0) -> Fit:
         """Fit the data as they are: until the smoothing settles, or briefly from a similar fit."""
         n_rows = len(self.outcome)
         n_penalties, n_columns = self.penalties.shape
@@ -50,7 +50,7 @@ class Smoother(ABC):
         if like is not None and like.smoothing.shape == smoothing.shape:
             smoothing, steps = like.smoothing, NEARBY_STEPS
         start = Fit(np.zeros((1, n_columns)), smoothing)
-        return self.refit(np.ones((1, n_rows)), start, steps)
+        return self.refit(weights * np.ones((1, n_rows)), start, steps)
 
     def refit(self, weights: Floats, start: Fit, steps: int = RESAMPLE_STEPS) -> Fit:
         """Fit under each row of weights, taking up to ``steps`` smoothing steps from ``start``."""

@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Mask
-from ..core.checks import check_limit
+from ..core.checks import check_limit, require
 from ..core.messages import ArgumentError, DataError, LimitError, listing
 from .categories import as_ordered, choose_arms
 from .clusters import check_clusters, with_clusters
 from .columns import Column
+from .covariates import MAX_LEVELS, with_codes_as_levels, with_gaps_filled
 from .redundancy import Redundancy
-from .settings import Declared, Settings, check_declared, check_roles
+from .settings import Declared, Settings, check_column, check_declared, check_roles
 from .trial import Trial
 from .variables import Variable
 
 MIN_ARM_SIZE = 10
 MAX_ROWS = 1_000_000
 MAX_VARIABLES = 100
-MAX_LEVELS = 200
 MAX_BANDS = 15
 MAX_SUBGROUPS = 10
 
@@ -29,7 +29,7 @@ MAX_SUBGROUPS = 10
 def check_trial(data: pd.DataFrame, settings: Settings, nominal: bool = False) -> Trial:
     """Check the roles, the arms and the values, and return copies as typed variables.
 
-    With ``nominal``, a mediator or the outcome may be text, as a covariate always may.
+    With ``nominal``, as for a graph, any variable may be levels, and no gap is filled.
     A post-treatment confounder comes back as the first of the mediators.
     """
     treatment, outcome, covariates = settings.treatment, settings.outcome, settings.covariates
@@ -42,6 +42,11 @@ def check_trial(data: pd.DataFrame, settings: Settings, nominal: bool = False) -
     roles |= {"post-treatment confounder": confounders, "covariate": covariates}
     check_roles(data, roles | {"cluster": cluster, "subgroup column": by})
     check_declared(data, settings.missing, settings.not_missing)
+    measured_names = [outcome, *confounders, *settings.mediators]
+    for name in settings.categorical:
+        check_column(data, name, "name in categorical=")
+        holds = nominal or name not in measured_names
+        require(holds, "Each of categorical", "be a covariate", name)
 
     def column(name: Hashable, rows: Any = slice(None)) -> Column:
         # A listed category is an answer, even if it is spelt like a missing value.
@@ -54,37 +59,38 @@ def check_trial(data: pd.DataFrame, settings: Settings, nominal: bool = False) -
     n_assigned = int(np.isfinite(assignment.as_levels().values).sum())
 
     in_arms = np.flatnonzero(~np.isnan(arm))
-    baseline = [_numbers_or_levels(column(name, in_arms)) for name in covariates]
-    baseline += [_subgroups(column(name, in_arms)) for name in by]
-    has_covariates = ~np.isnan([arm[in_arms], *(v.values for v in baseline)]).any(axis=0)
-    rows = in_arms[has_covariates]
-    lost = np.bincount(arm[in_arms[~has_covariates]].astype(np.intp), minlength=2)
-
-    columns = [column(name, in_arms) for name in [outcome, *confounders, *settings.mediators]]
+    subgroups = [_subgroups(column(name, in_arms)) for name in by]
+    has_subgroup = ~np.isnan([arm[in_arms], *(v.values for v in subgroups)]).any(axis=0)
+    rows = in_arms[has_subgroup]
+    baseline = [_numbers_or_levels(column(name, rows), settings.categorical) for name in covariates]
+    columns = [column(name, rows) for name in measured_names]
     measured = []
     if settings.best_to_worst is not None:
         measured.append(as_ordered(columns.pop(0), settings.best_to_worst))
     measured += [
-        _numbers_or_levels(c) if nominal and not c.scores() else c.as_numbers() for c in columns
+        _numbers_or_levels(c, settings.categorical)
+        if nominal and not c.scores()
+        else c.as_numbers()
+        for c in columns
     ]
-    for variable in [*baseline, *measured]:
+    for variable in [*baseline, *subgroups, *measured]:
         _check_varies(variable, variable.values, "")
-    measured, baseline = ([v.among(has_covariates) for v in own] for own in (measured, baseline))
     trial = Trial(
         treatment=treatment,
         arm_labels=(assignment.labels[control_key], assignment.labels[treated_key]),
         arm=arm[rows].astype(np.intp),
         mediators=tuple(measured[1:]),
         outcome=measured[0],
-        covariates=tuple(baseline[: len(covariates)]),
-        subgroup=baseline[-1] if by else None,
-        without_covariate=(int(lost[0]), int(lost[1])),
+        covariates=tuple(baseline),
+        subgroup=subgroups[0].among(has_subgroup) if by else None,
+        without_subgroup=len(in_arms) - len(rows),
         without_treatment=len(data) - n_assigned,
         in_other_arms=n_assigned - len(in_arms),
         notes=tuple(note for c in columns for note in c.scoring_note()),
     )
+    trial = trial if nominal else with_gaps_filled(trial)
     _check_complete_rows(trial)
-    return _without_redundancy(check_clusters(trial, data, rows, settings))
+    return _without_redundancy(with_codes_as_levels(check_clusters(trial, data, rows, settings)))
 
 
 def check_subgroup(trial: Trial, rows: Mask) -> Trial:
@@ -105,13 +111,19 @@ def check_subgroup(trial: Trial, rows: Mask) -> Trial:
 
 
 def check_columns(
-    data: pd.DataFrame, names: Sequence[Hashable], missing: Declared, not_missing: Declared
+    data: pd.DataFrame,
+    names: Sequence[Hashable],
+    missing: Declared,
+    not_missing: Declared,
+    categorical: Sequence[Hashable] = (),
 ) -> list[Variable]:
     """Check and return the variables of a graph, which play no roles."""
     _check_size(data, len(names))
     check_roles(data, {"graph's variable": names})
     check_declared(data, missing, not_missing)
-    variables = [_numbers_or_levels(Column(n, data[n], missing, not_missing)) for n in names]
+    variables = [
+        _numbers_or_levels(Column(n, data[n], missing, not_missing), categorical) for n in names
+    ]
     for variable in variables:
         _check_varies(variable, variable.values, "")
     return variables
@@ -127,19 +139,21 @@ def _check_size(data: pd.DataFrame, n_variables: int) -> None:
     check_limit(n_variables, MAX_VARIABLES, "mediators and covariates")
 
 
-def _numbers_or_levels(column: Column) -> Variable:
-    if column.is_mostly_numbers():
+def _numbers_or_levels(column: Column, categorical: Sequence[Hashable]) -> Variable:
+    if column.name not in categorical and column.is_mostly_numbers():
         return column.as_numbers()
     variable = column.as_levels()
     # Bands such as "18-24" are few. Many such values are numbers with units, or dates.
     numeric = np.mean([str(level).lstrip("-$€£")[:1].isdigit() for level in variable.levels]) > 0.5
+    numeric &= column.name not in categorical
     limit = min(MAX_BANDS if numeric else MAX_LEVELS, max(2, len(variable.values) // 2))
     if len(variable.levels) > limit:
         raise DataError(
             f"Column {column.name!r} is text with {len(variable.levels):,} different values "
-            f"({listing(variable.levels, most=3)}), where {limit} is the most for such data. If it "
-            "is meant to be numbers, convert it. Otherwise merge its levels or, if they begin with "
-            "digits, put a word before each."
+            f"({listing(variable.levels, most=3)}), where {limit} is the most for such data.",
+            "If it is meant to be numbers, convert it. Otherwise merge its levels"
+            + (", or pass {categorical}." if numeric else "."),
+            categorical=[column.name],
         )
     return variable
 
@@ -171,13 +185,13 @@ def _check_varies(variable: Variable, values: Floats, where: str) -> None:
 def _check_complete_rows(trial: Trial) -> None:
     complete = trial.is_complete
     for arm, (name, counts) in enumerate(trial.counts().items()):
-        if counts["complete"] < MIN_ARM_SIZE:
-            lost = "".join(f" {n} more have {kind}." for kind, n in counts.iloc[1:].items() if n)
+        if (n_complete := np.sum(complete & (trial.arm == arm))) < MIN_ARM_SIZE:
+            lost = "".join(f" {n} have {kind}." for kind, n in counts.iloc[1:].items() if n)
             if trial.without_treatment:
                 lost += f" The treatment is blank in {trial.without_treatment:,} rows."
             raise DataError(
                 f"Each arm needs at least {MIN_ARM_SIZE} complete rows, but the {name} arm "
-                f"({trial.treatment} = {trial.arm_labels[arm]}) has {counts['complete']}.{lost}"
+                f"({trial.treatment} = {trial.arm_labels[arm]}) has {n_complete}.{lost}"
             )
     for variable in [trial.outcome, *trial.mediators, *trial.covariates]:
         _check_varies(variable, variable.values[complete], " that is complete")
@@ -185,9 +199,11 @@ def _check_complete_rows(trial: Trial) -> None:
 
 def _without_redundancy(trial: Trial) -> Trial:
     """Leave out covariates that add nothing. Refuse a treatment or mediator that adds nothing."""
-    redundancy = Redundancy(
-        [trial.assignment, *trial.mediators, *trial.covariates], trial.is_complete
-    )
+    variables = [trial.assignment, *trial.mediators, *trial.covariates]
+    # Filled values would hide a dependence, so they count only if little else is left.
+    whole = trial.is_complete & ~np.any([v.gaps for v in variables], axis=0)
+    enough = whole.sum() > 3 * sum(len(v.levels) or 1 for v in variables)
+    redundancy = Redundancy(variables, whole if enough else trial.is_complete)
 
     kept, notes = [covariate.name for covariate in trial.covariates], [*trial.notes]
     while kept and (found := redundancy.most_redundant(kept, among=kept)):

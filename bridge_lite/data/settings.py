@@ -20,6 +20,7 @@ class Settings:
     outcome: Hashable
     mediators: Sequence[Hashable] = ()
     covariates: Sequence[Hashable] = ()
+    categorical: Sequence[Hashable] = ()
     post_treatment: Hashable = None
     cluster: Hashable = None
     by: Hashable = None
@@ -66,6 +67,7 @@ def _as_order(best_to_worst: Any) -> list[Any]:
 _COPIES: dict[str, Any] = {
     "mediators": as_list,
     "covariates": as_list,
+    "categorical": as_list,
     "best_to_worst": _as_order,
     "missing": _as_lists,
     "not_missing": _as_lists,

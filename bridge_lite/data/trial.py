@@ -19,10 +19,7 @@ ARMS = ("control", "treated")
 
 @dataclass(frozen=True)
 class Trial:
-    """The rows of two arms that have their treatment and covariates.
-
-    A mediator or the outcome may still be NaN, since such a row has something to tell.
-    """
+    """The rows of two arms. A mediator or the outcome may be NaN, and a covariate filled in."""
 
     treatment: Hashable
     arm_labels: tuple[Any, Any]  # control, treated
@@ -30,7 +27,7 @@ class Trial:
     mediators: tuple[Variable, ...]
     outcome: Variable
     covariates: tuple[Variable, ...]
-    without_covariate: tuple[int, int] = (0, 0)  # rows left out, by arm
+    without_subgroup: int = 0
     without_treatment: int = 0
     in_other_arms: int = 0
     cluster: Ints | None = None  # numbered from 0
@@ -50,21 +47,26 @@ class Trial:
         return np.asarray(~np.isnan(self.mediator_values).any(axis=1))
 
     @property
+    def has_covariates(self) -> Mask:
+        """Whose covariates were all seen, or filled with values to be trusted."""
+        return np.all([v.is_known for v in (self.assignment, *self.covariates)], axis=0)
+
+    @property
     def is_complete(self) -> Mask:
-        return np.asarray(self.has_mediators & ~np.isnan(self.outcome.values))
+        return np.asarray(self.has_mediators & self.has_covariates & self.outcome.is_known)
 
     def arm_name(self, arm: int) -> str:
         return f"{ARMS[arm]} ({self.treatment} = {self.arm_labels[arm]})"
 
     def counts(self) -> pd.DataFrame:
-        """Count each kind of row, by arm."""
-        kinds = {
-            "complete": self.is_complete,
-            "no outcome": self.has_mediators & ~self.is_complete,
+        """Count the rows that lack nothing, and each kind of gap, by arm."""
+        gaps = {
+            "no outcome": self.outcome.gaps,
             "no mediator": ~self.has_mediators,
+            "no covariate": np.any([v.gaps for v in (self.assignment, *self.covariates)], axis=0),
         }
+        kinds = {"complete": ~np.any([*gaps.values()], axis=0)} | gaps
         counts = {kind: np.bincount(self.arm[rows], minlength=2) for kind, rows in kinds.items()}
-        counts["no covariate"] = np.array(self.without_covariate)
         return pd.DataFrame(counts, index=list(ARMS)).T
 
     def describe_resamples(self, n_resamples: int) -> str:
@@ -72,36 +74,34 @@ class Trial:
         return f"{n_resamples:,} resamples{units}"
 
     def describe_rows(self, counts: pd.DataFrame | None = None) -> list[str]:
-        """Say who was analysed and who was not. ``counts`` may tell more kinds of row apart."""
-        control, treated = np.bincount(self.arm)
-        counts = self.counts() if counts is None else counts
-
-        def found(kind: str, wording: str) -> list[str]:
-            control, treated = counts.loc[kind]
-            if control + treated == 0:
-                return []
-            return [f"{control + treated:,} {wording} ({control:,} control, {treated:,} treated)"]
-
-        wording = {"no outcome": "without the outcome", "no mediator": "without a mediator"}
-        partial = [
-            line
-            for kind in counts.index[1:-1]
-            for line in found(kind, wording.get(kind, f"with {kind}"))
+        """Say who was analysed and who was not. ``counts`` may tell more kinds of gap apart."""
+        (control, treated), counts = (
+            np.bincount(self.arm),
+            self.counts() if counts is None else counts,
+        )
+        wording = {
+            "no outcome": "the outcome",
+            "no mediator": "a mediator",
+            "no covariate": "a covariate",
+        }
+        gaps = [
+            f"{a + b:,} without {wording.get(kind, kind[3:])} ({a:,} control, {b:,} treated)"
+            for kind, a, b in counts.drop("complete").itertuples()
+            if a + b
         ]
-        left_out = found("no covariate", "without a covariate")
-        if self.without_treatment:
-            left_out.append(f"{self.without_treatment:,} without a treatment")
-        if self.in_other_arms:
-            left_out.append(f"{self.in_other_arms:,} in other arms")
-
+        left_out = {
+            "without a treatment": self.without_treatment,
+            "without a subgroup": self.without_subgroup,
+            "in other arms": self.in_other_arms,
+        }
         lines = [
             f"{len(self.arm):,} rows used: {control:,} {self.arm_name(0)} "
             f"and {treated:,} {self.arm_name(1)}."
         ]
-        if partial:
-            lines.append(f"Used as far as they go, despite missing values: {'; '.join(partial)}.")
-        if left_out:
-            lines.append(f"Left out: {'; '.join(left_out)}.")
+        if gaps:
+            lines.append(f"Used as far as they go, despite missing values: {'; '.join(gaps)}.")
+        if others := "; ".join(f"{n:,} {why}" for why, n in left_out.items() if n):
+            lines.append(f"Left out: {others}.")
         return [Note(line, "participants") for line in lines]
 
     @property
@@ -137,7 +137,7 @@ class TrialResult(Result):
 
     @property
     def counts(self) -> pd.DataFrame:
-        """How many rows of each arm were complete, and how many lacked what."""
+        """How many rows of each arm were complete, and how many had each kind of gap."""
         return self._trial.counts()
 
     @property

@@ -24,7 +24,8 @@ def patterns(model: Model) -> pd.DataFrame:
         )
         for number, lost in enumerate(kinds)
     }
-    return pd.DataFrame(counts | {"no covariate": trial.without_covariate}, index=list(ARMS)).T
+    counts["no covariate"] = trial.counts().loc["no covariate"].to_numpy()
+    return pd.DataFrame(counts, index=list(ARMS)).T
 
 
 def overlap(ratio: Floats, own: Floats, cap: float) -> pd.Series:

@@ -133,7 +133,7 @@ class Analysis:
         """Remove from some rows what the arm and covariates explain, but for one to ``keep``."""
         covariates = [c for position, c in enumerate(self.trial.covariates) if position != keep]
         size = 2 if self.settings.model == "linear" else self.settings.basis_size
-        adjusters = adjustment_columns(covariates, len(rows), size)[0]
+        adjusters = adjustment_columns(self.trial, covariates, size)[0]
         design = np.column_stack([self.trial.arm, adjusters])[rows]
         return values[rows] - design @ np.linalg.lstsq(design, values[rows], rcond=None)[0]
 

@@ -23,12 +23,13 @@ CURVE_PENALTY = 5
 
 
 def adjustment_columns(
-    covariates: Sequence[Variable], n_rows: int, basis_size: int
+    trial: Trial, covariates: Sequence[Variable], basis_size: int
 ) -> tuple[Floats, Floats]:
     """Return the columns :math:`c`, with the constant first, and the penalty on each."""
+    n_rows = len(trial.arm)
     # One outlier in one arm would give the other extreme weights as they tried to match it.
     tamed = (c if c.levels else replace(c, values=winsorise(c.values, 5)) for c in covariates)
-    terms = (covariate_term(c, min(basis_size, ADJUSTMENT_SIZE)) for c in tamed)
+    terms = (covariate_term(trial, c, min(basis_size, ADJUSTMENT_SIZE)) for c in tamed)
     columns, roughness = zip((np.ones((n_rows, 1)), np.zeros(1)), *terms, strict=True)
     # The ridge is for a level that one arm lacks. The constant escapes it, so ω sums to 1.
     penalty = CURVE_PENALTY * np.concatenate(roughness) + 1e-9 * n_rows
@@ -49,7 +50,7 @@ class Balance:
     """
 
     def __init__(self, trial: Trial, basis_size: int) -> None:
-        self.adjusters, penalty = adjustment_columns(trial.covariates, len(trial.arm), basis_size)
+        self.adjusters, penalty = adjustment_columns(trial, trial.covariates, basis_size)
         rows = (np.flatnonzero(trial.has_mediators & (trial.arm == arm)) for arm in (0, 1))
         self.arms = [ArmRegression(self.adjusters, penalty, own) for own in rows]
         self._levels = [

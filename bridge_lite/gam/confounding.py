@@ -216,6 +216,7 @@ def vary_confounding(analysis: Analysis, means: Means) -> ConfoundingSensitivity
         for weights in itertools.chain(
             [np.ones((1, len(mediators)))], analysis.weights(estimator.batch)
         ):
+            weights = estimator.stand_ins(weights)
             control, treated = map(
                 np.matmul, balance(weights).omega, (mediators[a.rows] for a in balance.arms)
             )

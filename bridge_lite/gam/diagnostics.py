@@ -128,11 +128,13 @@ def diagnose(analysis: Analysis) -> Diagnostics:
         estimator = analysis.estimator()
         family, linear, y = estimator.family, estimator.linear, estimator.smoother.outcome
         mean = family.inverse_link(linear)
-        weights = family.variance(mean).clip(1e-9)
+        weights = estimator.weights * family.variance(mean).clip(1e-9)
         gram = estimator.design.gram(weights[None])[0]
         penalty = estimator.smoother.penalty(estimator.fit.smoothing)[0]
         edf = np.linalg.solve(gram + np.diag(penalty), gram).diagonal()
-        terms = _term_table(estimator, edf, _BasisCheck(estimator, gram, weights, y - mean))
+        terms = _term_table(
+            estimator, edf, _BasisCheck(estimator, gram, weights, estimator.weights * (y - mean))
+        )
     explained, aic = (
         1 - np.var(y - mean) / np.var(y),
         2 * (family.loss(y, linear).sum() + edf.sum()),

@@ -11,6 +11,7 @@ from ..core.estimands import Cell, Means
 from ..core.families import Family
 from ..core.gram import Design
 from ..core.reml import Fit
+from ..data.gaps import StandIns, effective_size
 from ..data.trial import Trial
 from ..data.variables import Kind
 from .balancing import Balance
@@ -32,23 +33,25 @@ class Estimator:
         shared = np.hstack([terms.mediator_columns(mediators[rows]), terms.baseline[rows]])
         self.design = Design(shared, trial.arm[rows], terms.n_by)
         self.smoother = family.smoother(self.design, trial.outcome.values[rows], terms.penalties)
-        self.fit = self.smoother.fit(like)
+        self.stand_ins = StandIns(trial)
+        # The weights are not counts, so the smoothing must not take them for more data.
+        own = self.stand_ins.weights[rows]
+        self._worth = effective_size(own) / own.sum()
+        self.weights = self._worth * own
+        self.fit = self.smoother.fit(like, self.weights)
         self.balance = Balance(trial, terms.basis_size)
         average = LinearGComputation if family.link == "identity" else GComputation
         self._average = average(terms, family, mediators, self.balance)
 
     def __call__(self, cells: Sequence[Cell], batches: Iterable[Floats]) -> tuple[Means, Floats]:
         """Return the means and the coefficients: of the data, then under each row of weights."""
-        ones = np.ones((1, len(self.trial.arm)))
-        refits = ((w, self.smoother.refit(w.take(self.complete, 1), self.fit)) for w in batches)
-        found = [
-            (
-                self._average(cells, weights, fit.coefficients),
-                self._spread(weights),
-                fit.coefficients.T,
-            )
-            for weights, fit in itertools.chain([(ones, self.fit)], refits)
-        ]
+        found: list[tuple[Floats, ...]] = []
+        for given in itertools.chain([np.ones((1, len(self.trial.arm)))], batches):
+            weights, fit = self.stand_ins(given), self.fit
+            if found:
+                fit = self.smoother.refit(self._worth * weights.take(self.complete, axis=1), fit)
+            theta = self._average(cells, weights, fit.coefficients)
+            found.append((theta, self._spread(given), fit.coefficients.T))
         theta, spread, coefficients = map(np.hstack, zip(*found, strict=True))
         theta, outcome = self.family.offset + self.family.unit * theta, self.trial.outcome
         extremes, is_binary = (outcome.seen.min(), outcome.seen.max()), outcome.kind == Kind.BINARY

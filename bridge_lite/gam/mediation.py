@@ -25,6 +25,7 @@ def mediate(
     mediators: Sequence[Hashable],
     outcome: Hashable,
     covariates: Sequence[Hashable] = (),
+    categorical: Sequence[Hashable] = (),
     cluster: Hashable = None,
     by: Hashable = None,
     control: Any = None,
@@ -68,6 +69,8 @@ def mediate(
         for 0 and 1, they are differences in probability.
     covariates
         Columns measured before the treatment. Numbers enter as curves, and text as levels.
+    categorical
+        Covariates whose numbers are only labels, such as site codes. They enter as levels.
     cluster
         The column that gives each row's class, clinic or other group, if people in a group are
         alike. Whole groups are then resampled.

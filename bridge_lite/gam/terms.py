@@ -14,6 +14,7 @@ import scipy
 
 from ..core.arrays import Floats
 from ..core.splines import BASIS_SIZE, Basis, spline_basis
+from ..data.covariates import calibrated
 from ..data.trial import Trial
 from ..data.variables import Variable
 
@@ -42,7 +43,7 @@ class Terms:
         self.basis_size = size = 2 if model == "linear" else basis_size
         self.pairs = list(pairs)
         self.bases = [spline_basis(m, size) for m in trial.mediator_values[trial.has_mediators].T]
-        covariates = [covariate_term(covariate, size) for covariate in trial.covariates]
+        covariates = [covariate_term(trial, covariate, size) for covariate in trial.covariates]
         self.baseline = np.hstack([np.empty((len(trial.arm), 0)), *(c for c, _ in covariates)])
 
         # One matrix for each term, with a row for each of its penalties.
@@ -101,13 +102,15 @@ class Terms:
         return found
 
 
-def covariate_term(covariate: Variable, size: int) -> tuple[Floats, Floats]:
+def covariate_term(trial: Trial, covariate: Variable, size: int) -> tuple[Floats, Floats]:
     """Return centred columns and their roughness. No level is a reference, so none can be lost."""
     if covariate.levels:
-        indicators = covariate.indicators()
-        return indicators - indicators.mean(axis=0), np.zeros(indicators.shape[1])
-    basis = spline_basis(covariate.values, size)
-    return basis(covariate.values), basis.roughness
+        columns, roughness = covariate.indicators(), np.zeros(len(covariate.levels))
+    else:
+        basis = spline_basis(covariate.values[~covariate.gaps], size)
+        columns, roughness = basis(covariate.values), basis.roughness
+    columns = calibrated(trial, covariate, columns)
+    return columns - columns.mean(axis=0), roughness
 
 
 def _free_first_curve(roughness: Floats) -> Floats:

@@ -59,7 +59,7 @@ def test_an_empty_or_tiny_arm_is_refused(data, numbers):
         numbers(data.head(0))
     with pytest.raises(ValueError, match=r"at least 10 .* treated arm \(arm = 1\) has 3"):
         numbers(pd.concat([control, treated.head(3)]))
-    with pytest.raises(ValueError, match=rf"has 0\. {len(treated)} more have no outcome"):
+    with pytest.raises(ValueError, match=rf"has 0\. {len(treated)} have no outcome"):
         numbers(data.assign(score=data.score.where(data.arm == 0)))
 
 

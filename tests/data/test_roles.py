@@ -14,7 +14,7 @@ import bridge_lite as bl
         ({"covariates": ["efficacy"]}, "'efficacy' is given as mediator and as covariate"),
         ({"mediators": ["support", "support"]}, "'support' is given twice as mediator"),
         ({"outcome": ["score"]}, "one column's name, but is a list"),
-        ({"mediators": []}, "mediators is empty"),
+        ({"mediators": []}, "mediators= is empty"),
         ({"missing": {"scor": [-99]}}, "Did you mean 'score'"),
     ],
 )

@@ -151,9 +151,9 @@ def test_every_incomplete_row_is_counted_by_arm(data, analyse):
         "no covariate": {"control": 0, "treated": 2},
     }
     text = " ".join(str(fit).split())
-    assert "157 rows used" in text
+    assert "159 rows used" in text
     assert "4 without the outcome (4 control, 0 treated)" in text
-    assert "Left out: 2 without a covariate (0 control, 2 treated); 1 without a treatment" in text
+    assert "2 without a covariate (0 control, 2 treated). Left out: 1 without a treatment" in text
 
 
 @pytest.mark.parametrize("binary", [False, True])

@@ -67,7 +67,7 @@ def test_subgroups_are_spelt_freely_counted_and_limited():
     messy = data.assign(G=data["G"].where(data.index % 2 == 0, data["G"].str.upper() + " "))
     clean, same = (bl.mediate(d, **ROLES, by="G").summary() for d in (data, messy))
     assert np.array_equal(clean["low"], same["low"])
-    assert "5 without a covariate" in str(
+    assert "5 without a subgroup" in str(
         bl.mediate(data.assign(G=data["G"].iloc[5:]), **ROLES, by="G")
     )
     with pytest.raises(ValueError, match="Where G is 'rare': Each arm needs"):
