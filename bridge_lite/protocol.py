@@ -10,7 +10,7 @@ import pandas as pd
 
 from .core.checks import check_count, require
 from .core.estimands import MAIN_EFFECTS, PARTS
-from .core.messages import DataError, listing
+from .core.messages import Caution, DataError, listing
 from .core.results import Description, Result, interval_format, with_interval
 from .core.running import progress
 from .data.gate import check_trial
@@ -74,7 +74,7 @@ def effects_by_graph(
         effects = fit.summary().loc[MAIN_EFFECTS, PARTS]
         if not mediators:  # with no path through a mediator, the whole effect is direct
             effects.loc["IDE"], effects.loc["JIIE"] = effects.loc["TE"], 0.0
-        cautions += [note for note in fit.cautions if not note.startswith("A limit of IIE")]
+        cautions += [c for c in fit.cautions if c.kind != "resamples" or c.about in MAIN_EFFECTS]
         share = shares.get((mediators, covariates), 0.0)
         rows += [(mediators, covariates, share, *row) for row in effects.itertuples()]
     table = pd.DataFrame(rows, columns=["mediators", "covariates", "share", "effect", *PARTS])
@@ -111,7 +111,7 @@ class EffectsByGraph(Result):
     _search: Settings
     _level: float
     _n_resamples: int
-    _cautions: list[str]
+    _cautions: list[Caution]
 
     def summary(self) -> pd.DataFrame:
         """Return a row for each analysis and effect.

@@ -15,22 +15,16 @@ import scipy
 
 from ..core.arrays import Floats, Ints, Mask
 from ..data.variables import Variable
-from .constraints import Constraints
-from .score_based import LINE
+from .constraints import LINE, Constraints, Rows
 
 
 class BinnedData:
     """Each variable's bins, made once. ``rows[stage[v]]`` are the rows that can score v."""
 
     def __init__(
-        self,
-        variables: Sequence[Variable],
-        rows: Sequence[Ints],
-        stage: Ints,
-        constraints: Constraints,
-        bins: int,
+        self, variables: list[Variable], rows: Rows, constraints: Constraints, bins: int
     ) -> None:
-        self.rows, self.stage = rows, stage
+        self.rows, self.stage = rows
         self.codes = np.array([v.bins(bins) for v in variables], dtype=np.int16)
         self.levels: list[int] = (self.codes.max(axis=1) + 1).tolist()
         self.richest = constraints.allowed.astype(np.intp)
@@ -53,7 +47,7 @@ class BinnedData:
 
 
 class BinnedScore:
-    """Sets of variables are bit masks. A table is counted once, and only for the fits that ask."""
+    """As the Gaussian score. Sets are bit masks, and a table is counted only for fits that ask."""
 
     def __init__(self, data: BinnedData, weights: Floats) -> None:
         self._data, self.n_fits, self.richest = data, len(weights), data.richest
@@ -88,6 +82,9 @@ class BinnedScore:
                 changed = self.local(child, parents ^ 1 << v, fits[cases[asks]])
                 gains[cases[asks], v, LINE - (parents >> v & 1)] = changed - now[asks]
         return gains
+
+    def curved_links(self, constraints: Constraints, arrows: Mask) -> Mask:
+        return np.zeros_like(arrows)  # bins see curves already
 
     def g_squared(self, x: int, y: int, given: Sequence[int], fits: Ints) -> tuple[Floats, int]:
         """Return the statistic and its degrees of freedom."""

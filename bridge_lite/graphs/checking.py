@@ -31,7 +31,7 @@ class Independence(NamedTuple):
 
     def __repr__(self) -> str:
         given = f" | {', '.join(map(str, self.given))}" if self.given else ""
-        return f"{self.x} ⊥ {self.y}{given}"
+        return f"{self.x} _||_ {self.y}{given}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,7 +46,7 @@ class CheckResult(Result):
     >>> import bridge_lite as bl
     >>> data = bl.simulate.baseline(rng=1).data
     >>> bl.DAG("T -> M1 -> Y").check(data).summary()["rejected"].to_dict()
-    {'T ⊥ Y | M1': True}
+    {'T _||_ Y | M1': True}
     """
 
     _tests: pd.DataFrame
@@ -81,7 +81,7 @@ class CheckResult(Result):
             for claim, test in tests.head(MAX_SHOWN).iterrows()
         ]
         facts = [
-            "A ⊥ B | C claims that A and B are unrelated among people alike in C. Holm's "
+            "A _||_ B | C claims that A and B are unrelated among people alike in C. Holm's "
             f"adjustment keeps the chance of any false alarm below {self._alpha:g}."
         ]
         if tests["n"].min() < self._n_rows:

@@ -11,12 +11,13 @@ from ..core.messages import ArgumentError, listing, suggestion
 from ..core.results import Description, Result
 from ..plots.graph import Edge, plot_graph
 from ..plots.theme import COLOURS, Axes
-from .constraints import time_order
+from .constraints import Constraints, time_order
 from .dag import DAG, Positions
-from .separation import ancestors
+from .separation import Graph, ancestors
 from .stability import ABSENT, MAJORITY, STABLE, Stability
 
 COLUMNS = ["from", "to", "assumed", "found", "kind", "strength", "direction", "step", "next_step"]
+_AGREED = "agreed", "unoriented"
 
 _BACKWARDS = 1, "The search drew this edge against the time order. If that is certain, enforce it."
 _BARRED = 1, "The constraints rule your arrow out. Check the timing, then allow it or drop it."
@@ -59,7 +60,7 @@ class Comparison(Result):
     recall: float
     jaccard: float
     _pairs: pd.DataFrame
-    _nodes: dict[Hashable, int]  # with their roles
+    _constraints: Constraints
     _notes: list[str]
 
     def summary(self) -> pd.DataFrame:
@@ -76,23 +77,16 @@ class Comparison(Result):
         for a, b, assumed, found, kind in self._pairs[COLUMNS[:5]].itertuples(index=False):
             shape = found or assumed
             edge = Edge(b, a) if shape == "<-" else Edge(a, b, shape)
-            if kind not in ("agreed", "unoriented"):
-                edge = replace(edge, doubtful=not found, colour=COLOURS["problem"], label=kind)
-            edges.append(edge)
-        return plot_graph(
-            [*self._nodes], edges, positions=positions, stages=[*self._nodes.values()], ax=ax
-        )
+            odd = replace(edge, style="-" if found else ":", colour=COLOURS["problem"], label=kind)
+            edges.append(edge if kind in _AGREED else odd)
+        names, stages = self._constraints.names, self._constraints.role.tolist()
+        return plot_graph(names, edges, positions=positions, stages=stages, ax=ax)
 
     def describe(self) -> Description:
-        table = [["edge", "is", "strength", "next step"]] + [
-            [
-                f"{row['from']} {row['assumed'] or row['found']} {row['to']}",
-                row["kind"],
-                f"{row['strength']:.2f}",
-                f"Step {row['step']}. {row['next_step']}",
-            ]
-            for _, row in self.summary().iterrows()
-        ]
+        table = [["edge", "is", "strength", "next step"]]
+        for a, b, assumed, found, kind, strength, _, step, advice in self.summary().to_numpy():
+            edge = f"{a} {assumed or found} {b}"
+            table.append([edge, kind, f"{strength:.2f}", f"Step {step}. {advice}"])
         title = f"The graphs differ in {self.shd} edge{'s' * (self.shd != 1)}"
         facts = [
             f"SHD {self.shd}, precision {self.precision:.2f}, recall {self.recall:.2f}, "
@@ -101,9 +95,7 @@ class Comparison(Result):
         return Description(title if self.shd else "The graphs agree", facts, table, self._notes)
 
 
-def compare_graphs(
-    dag: DAG | str, stability: Stability, stressed: Sequence[Stability]
-) -> Comparison:
+def compare_graphs(dag: DAG | str, stability: Stability, stressed: list[Stability]) -> Comparison:
     names, constraints = stability.names, stability.constraints
     assumed = dag if isinstance(dag, DAG) else DAG(dag)
     unanalysed = [n for n in assumed.nodes if n not in names and n not in assumed.latent]
@@ -145,7 +137,7 @@ def compare_graphs(
             rows.append((names[a], names[b], theory[a, b], found[a, b], kind, *shares, *advice))
     pairs = pd.DataFrame(rows, columns=COLUMNS)
 
-    n_agreed = int(pairs["kind"].isin(["agreed", "unoriented"]).sum())
+    n_agreed = int(pairs["kind"].isin(_AGREED).sum())
     n_found, n_assumed = (int((pairs[graph] != "").sum()) for graph in ("found", "assumed"))
     precision, recall, jaccard = (
         n_agreed / total if total else 1.0
@@ -158,8 +150,7 @@ def compare_graphs(
             "cause among them as a link of any direction."
         )
     notes.append("Whatever you decide, report the first graph, the constraints and each revision.")
-    nodes = dict(zip(names, constraints.role.tolist(), strict=True))
-    return Comparison(len(pairs) - n_agreed, precision, recall, jaccard, pairs, nodes, notes)
+    return Comparison(len(pairs) - n_agreed, precision, recall, jaccard, pairs, constraints, notes)
 
 
 def _kind(assumed: str, found: str) -> str:
@@ -172,11 +163,9 @@ def _kind(assumed: str, found: str) -> str:
 
 def _edges_among(dag: DAG, names: Sequence[Hashable]) -> np.ndarray:
     """Spell the edge that the graph implies for each pair, once other variables are ignored."""
-    graph = dag.to_networkx()
-    graph.add_nodes_from(names)
-    ignored = set(graph) - {*names}
-    behind = [ancestors(graph.subgraph([name, *ignored]), [name]) for name in names]
-    causes = [{cause for node in nodes for cause in graph.pred[node]} for nodes in behind]
+    graph: Graph = {name: set() for name in names} | dag._graph
+    behind = [ancestors(graph, [name], avoiding=names) for name in names]
+    causes = [{cause for node in nodes for cause in graph[node]} for nodes in behind]
     spelt = np.full((len(names), len(names)), "", dtype=object)
     for a, b in itertools.permutations(range(len(names)), 2):
         forwards, backwards = names[a] in causes[b], names[b] in causes[a]

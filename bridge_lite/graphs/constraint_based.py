@@ -1,7 +1,7 @@
 """Searches by tests of independence: causal-learn's PC and FCI, and the first phase of MMHC."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,20 +47,19 @@ class _Test:
         return int.from_bytes(np.packbits(p_values > self.alpha, bitorder="little"), "little")
 
 
-def run_each(
-    algorithm: Callable[[_Test], Any], score: Score, constraints: Constraints, alpha: float
-) -> Iterator[tuple[list[int], Marks]]:
-    """Yield fits that share a graph, with that graph."""
+def run_each(name: str, score: Score, constraints: Constraints, alpha: float) -> Iterator[Marks]:
+    """Yield each graph that PC or FCI finds, once for each fit that has it."""
     test, left = _Test(score, constraints, float(alpha)), (1 << score.n_fits) - 1
     while left:
         test.fits = left
         # causal-learn's [a, b] is the mark at a: -1 for a tail, 1 for a head, 2 for a circle.
-        marks = np.array([NO_EDGE, HEAD, CIRCLE, TAIL], dtype=np.int8)[algorithm(test).graph.T]
-        yield members(test.fits), marks * (constraints.allowed | constraints.allowed.T)
+        found = (_pc if name == "pc" else _fci)(test).graph.T
+        marks = np.array([NO_EDGE, HEAD, CIRCLE, TAIL], dtype=np.int8)[found] * constraints.joinable
+        yield np.broadcast_to(marks, (test.fits.bit_count(), *marks.shape))
         left ^= test.fits
 
 
-def pc(test: _Test) -> Any:
+def _pc(test: _Test) -> Any:
     """The order-independent PC of Colombo and Maathuis (2014)."""
     from causallearn.utils.PCUtils import Meek, UCSepset
     from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
@@ -79,7 +78,7 @@ def pc(test: _Test) -> Any:
     return Meek.meek(found, background_knowledge=knowledge).G
 
 
-def fci(test: _Test) -> Any:
+def _fci(test: _Test) -> Any:
     """FCI, step by step, with the rules of Zhang (2008) that hold without selection.
 
     causal-learn's own call reads "earlier" as "a cause", which would hide every confounder of a
@@ -102,7 +101,7 @@ def fci(test: _Test) -> Any:
     randomised = (constraints.role == TREATMENT) & ~constraints.allowed.any(axis=0)
 
     def impose_design() -> None:
-        graph.graph[~(constraints.allowed | constraints.allowed.T)] = 0
+        graph.graph[~constraints.joinable] = 0
         forwards = constraints.one_way & (graph.graph != 0)
         graph.graph[forwards.T] = 1
         graph.graph[forwards & randomised[:, None]] = -1
@@ -126,11 +125,9 @@ def max_min_neighbours(score: Score, constraints: Constraints, alpha: float) -> 
 
     This is the first phase of MMHC (Tsamardinos, Brown and Aliferis 2006).
     """
-    possible = constraints.allowed | constraints.allowed.T
-    forced = constraints.required | constraints.required.T
-    chosen = np.stack(
-        [_neighbours(score, v, possible[v], forced[v], alpha) for v in range(len(possible))], axis=1
-    )
+    possible, forced = constraints.joinable, constraints.required | constraints.required.T
+    each = [_neighbours(score, v, possible[v], forced[v], alpha) for v in range(len(possible))]
+    chosen = np.stack(each, axis=1)
     return chosen & chosen.swapaxes(1, 2)
 
 

@@ -8,13 +8,17 @@ import numpy as np
 from ..core.arrays import Ints, Mask
 from ..core.checks import require
 from ..core.messages import ArgumentError
+from ..data.variables import Variable
 from .dag import DAG, known, read_edges
 from .dagitty import Pair
 
 # The order of measurement.
 COVARIATE, TREATMENT, MEDIATOR, OUTCOME = range(4)
+# How a variable enters another's regression. Binned data have only the first two.
+OMITTED, LINE, CURVE = range(3)
 
 Arrows = str | Iterable[Pair]
+Rows = tuple[list[Ints], Ints]  # nested sets of rows, and which of them scores each variable
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,35 @@ class Constraints:
     role: Ints
     allowed: Mask
     required: Mask
+    names: Sequence[Hashable] = ()
+
+    @classmethod
+    def of(cls, by_role: list[list[Variable]], *rules: list[Pair]) -> "Constraints":
+        """``rules`` are the arrows that are required, forbidden, and allowed despite the order."""
+        names = [variable.name for own in by_role for variable in own]
+        role = np.repeat([COVARIATE, TREATMENT, MEDIATOR, OUTCOME], [*map(len, by_role)])
+        must, must_not, lifted = masks = np.zeros((3, len(names), len(names)), dtype=bool)
+        for mask, pairs in zip(masks, rules, strict=True):
+            for pair in pairs:
+                mask[tuple(map(names.index, known(pair, names)))] = True
+        may = time_order(role) | lifted & ~np.eye(len(names), dtype=bool)
+        DAG(rules[0])  # refuses a cycle
+        for clash, advice in [
+            (must & must_not, "is both in {required} and in {forbidden}. Remove it from one."),
+            (lifted & must_not, "is both in {allowed} and in {forbidden}. Remove it from one."),
+            (must & ~may, "is against the time order or into the treatment, so needs {allowed}."),
+        ]:
+            for cause, effect in np.argwhere(clash):
+                raise ArgumentError(f"The arrow {names[cause]} -> {names[effect]}", advice)
+        return cls(role, may & ~must_not & ~reachable(must).T, must, names)
 
     @property
     def one_way(self) -> Mask:
         return self.allowed & ~self.allowed.T
+
+    @property
+    def joinable(self) -> Mask:
+        return self.allowed | self.allowed.T
 
     def groups(self) -> list[Ints]:
         """Split the variables so that no cycle can span two groups. Each is searched alone."""
@@ -41,29 +70,6 @@ def time_order(role: Ints) -> Mask:
     """Arrows run forwards, and none joins the treatment to a covariate, since chance set it."""
     allowed = (role[:, None] <= role) & (role != TREATMENT)
     return allowed & ~np.eye(len(role), dtype=bool)
-
-
-def build_constraints(names: Sequence[Hashable], role: Ints, *rules: list[Pair]) -> Constraints:
-    """``rules`` are the arrows that are required, forbidden, and allowed against the time order."""
-
-    def marked(pairs: list[Pair]) -> Mask:
-        mask = np.zeros((len(names), len(names)), dtype=bool)
-        for pair in pairs:
-            cause, effect = map(names.index, known(pair, names))
-            mask[cause, effect] = True
-        return mask
-
-    must, must_not, lifted = map(marked, rules)
-    may = time_order(role) | lifted & ~np.eye(len(names), dtype=bool)
-    DAG(rules[0])  # refuses a cycle
-    for clash, advice in [
-        (must & must_not, "is both in {required} and in {forbidden}. Remove it from one."),
-        (lifted & must_not, "is both in {allowed} and in {forbidden}. Remove it from one."),
-        (must & ~may, "is against the time order or into the treatment. Put it in {allowed} too."),
-    ]:
-        for cause, effect in np.argwhere(clash):
-            raise ArgumentError(f"The arrow {names[cause]} -> {names[effect]}", advice)
-    return Constraints(role, may & ~must_not & ~reachable(must).T, must)
 
 
 def as_arrows(given: Arrows | None, argument: str) -> list[Pair]:

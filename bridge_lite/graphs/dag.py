@@ -1,11 +1,9 @@
 """A causal graph, and the questions that it can answer."""
 
-from __future__ import annotations
-
 import graphlib
 import itertools
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
@@ -13,28 +11,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.checks import as_list
-from ..core.messages import ArgumentError, LimitError, listing, suggestion
+from ..core.checks import as_list, check_limit, require
+from ..core.messages import ArgumentError, listing, suggestion
 from ..data.settings import Declared
 from ..plots.graph import Edge, plot_graph
 from ..plots.theme import Axes
 from . import dagitty, separation
 from .checking import CheckResult, Independence, check_independencies
+from .criteria import back_doors
 from .dagitty import Pair
-from .identification import Identification, identify_effects
+from .identification import Identification, Question
+from .separation import listed, minimal_separators
 
 MAX_NODES = 200
 
 Positions = Mapping[Any, tuple[float, float]]
 
 
-@dataclass(frozen=True)
-class _HiddenCause:
-    """The unnamed variable behind a two-headed arrow."""
-
-    of: frozenset[Hashable]
-
-
+@dataclass(frozen=True, init=False, repr=False)
 class DAG:
     r"""A directed acyclic graph: arrows from causes to effects, with no cycle.
 
@@ -73,12 +67,13 @@ class DAG:
     [{'C'}]
     """
 
-    nodes: tuple[Hashable, ...]
+    nodes: tuple[Hashable, ...] = field(compare=False)
     edges: frozenset[Pair]
     latent: frozenset[Hashable]
     bidirected: frozenset[frozenset[Hashable]]
     undirected: frozenset[frozenset[Hashable]]
-    _parts: dagitty.Parts
+    _names: frozenset[Hashable]
+    _parts: dagitty.Parts = field(compare=False)
 
     def __init__(
         self,
@@ -95,20 +90,16 @@ class DAG:
         parts.edges["--"] += _pairs(undirected)
         ends = itertools.chain(*itertools.chain(*parts.edges.values()))
         names = [*dict.fromkeys([*as_list(nodes), *parts.nodes, *ends])]
-        if len(names) > MAX_NODES:
-            raise LimitError(f"The limit is {MAX_NODES} variables, but there are {len(names):,}.")
+        check_limit(len(names), MAX_NODES, "variables")
         parts.nodes = _causal_order(names, parts.edges["->"])
-        vars(self).update(nodes=tuple(parts.nodes), _parts=parts)
+        vars(self).update(nodes=tuple(parts.nodes), _names=frozenset(names), _parts=parts)
         parts.tags["latent"] += self._known(latent)
         parts.positions |= self._placed(positions)
 
-        place = {node: i for i, node in enumerate(parts.nodes)}
         for arrow, pairs in parts.edges.items():
             for a, b in pairs:
-                if a == b:
-                    raise ArgumentError(f"An edge needs two variables, but one is {a} {arrow} {b}.")
-            ordered = {tuple(sorted(map(place.__getitem__, pair))) for pair in pairs}
-            parts.edges[arrow] = [(parts.nodes[i], parts.nodes[j]) for i, j in sorted(ordered)]
+                require(a != b, "An edge", "join two variables", f"{a} {arrow} {b}")
+            parts.edges[arrow] = self._in_order(pairs)
         vars(self).update(
             edges=frozenset(parts.edges["->"]),
             latent=frozenset(parts.tags["latent"]),
@@ -138,7 +129,7 @@ class DAG:
         for pair in self._parts.edges["--"]:
             graph.add_edges_from([pair, pair[::-1]])
         for pair in self._parts.edges["<->"]:
-            graph.add_edges_from((_HiddenCause(frozenset(pair)), node) for node in pair)
+            graph.add_edges_from((separation.HiddenCause(frozenset(pair)), node) for node in pair)
         return graph
 
     def descendants(self, node: Hashable) -> set[Hashable]:
@@ -156,10 +147,9 @@ class DAG:
     def open_paths(self, x: Hashable, y: Hashable, given: Any = ()) -> list[str]:
         """Return the paths between two variables that ``given`` leaves open, shortest first."""
         given = self._apart([x], [y], given)[2]
-        paths = separation.listed(separation.open_paths(self._graph, x, y, given), "open paths")
-        return [
-            *dict.fromkeys(text for _, text in sorted((len(p), self._spelt(x, p)) for p in paths))
-        ]
+        paths = listed(separation.open_paths(self._graph, x, y, given), "open paths")
+        by_length = sorted((len(path), separation.spelt(self._graph, path)) for path in paths)
+        return [*dict.fromkeys(text for _, text in by_length)]
 
     def adjustment_sets(self, treatment: Hashable, outcome: Hashable) -> list[set[Hashable]]:
         """Return each smallest set of measured variables to adjust for, to get the total effect.
@@ -167,7 +157,7 @@ class DAG:
         ``[set()]`` means that no adjustment is needed, and ``[]`` that none is enough.
         """
         self._apart([treatment], [outcome])
-        cut, forbidden = separation.back_doors(self._graph, [treatment], [outcome])
+        cut, forbidden = back_doors(self._graph, [treatment], [outcome])
         found = self._separators(cut, treatment, outcome, {*self._measured} - forbidden)
         return [set(names) for names in found]
 
@@ -179,10 +169,10 @@ class DAG:
         found = (
             Independence(x, y, given)
             for x, y in itertools.combinations(self._measured, 2)
-            if y not in self._graph.succ[x] and y not in self._graph.pred[x]
+            if x not in self._graph[y] and y not in self._graph[x]
             for given in self._separators(self._graph, x, y, self._measured)
         )
-        return separation.listed(found, "implied independencies")
+        return listed(found, "implied independencies")
 
     def check(
         self,
@@ -228,19 +218,13 @@ class DAG:
         >>> dag.identify(treatment="T", mediators=["M"], outcome="Y").roles
         {'treatment': 'T', 'mediators': ['M'], 'outcome': 'Y', 'covariates': ['C']}
         """
-        treatment = self._marked("exposure", "treatment") if treatment is None else treatment
-        outcome = self._marked("outcome", "outcome") if outcome is None else outcome
-        if mediators is None:
-            between = self.descendants(treatment) & separation.ancestors(
-                self._graph, self._known([outcome])
-            )
-            mediators = [node for node in self._measured if node in between - {outcome}]
-        mediators = self._apart([treatment], [outcome], mediators)[2]
-        if hidden := self.latent & {treatment, outcome, *mediators}:
-            raise ArgumentError(
-                f"Effects need measured variables, but {listing(hidden)} is latent."
-            )
-        return identify_effects(self, treatment, mediators, outcome)
+        treatment = self._marked("exposure", "{treatment}") if treatment is None else treatment
+        outcome = self._marked("outcome", "{outcome}") if outcome is None else outcome
+        ends, through = self._apart([treatment, outcome], mediators)
+        for name in [*ends, *through]:
+            require(name not in self.latent, "A variable with a role", "not be latent", name)
+        question = Question(self._graph, self._measured, treatment, outcome)
+        return question.answer(question.between if mediators is None else through)
 
     def plot(self, ax: Axes | None = None, *, positions: Positions | None = None) -> Axes:
         """Draw the graph, with causes to the left of effects unless every variable has a position.
@@ -248,32 +232,19 @@ class DAG:
         What was not measured is dashed, and an edge of unknown direction has no head.
         """
         edges = [
-            Edge(a, b, arrow, hidden=arrow == "<->" or a in self.latent)
+            Edge(a, b, arrow, "--" if arrow == "<->" or a in self.latent else "-")
             for arrow, pairs in self._parts.edges.items()
             for a, b in pairs
         ]
         placed = {**self.positions, **self._placed(positions)}
         return plot_graph(self.nodes, edges, latent=self.latent, positions=placed, ax=ax)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, DAG) and self._identity == other._identity
-
-    def __hash__(self) -> int:
-        return hash(self._identity)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("A graph cannot be changed. Make a new DAG.")
-
     def __repr__(self) -> str:
         return f"DAG({'; '.join(dagitty.statements(self._parts))!r})"
 
-    @property
-    def _identity(self) -> tuple[frozenset[Any], ...]:
-        return frozenset(self.nodes), self.edges, self.latent, self.bidirected, self.undirected
-
     @cached_property
-    def _graph(self) -> Any:
-        return self.to_networkx()
+    def _graph(self) -> separation.Graph:
+        return {node: {*causes} for node, causes in self.to_networkx().pred.items()}
 
     @property
     def _measured(self) -> list[Hashable]:
@@ -295,29 +266,16 @@ class DAG:
         return lists
 
     def _marked(self, tag: str, argument: str) -> Hashable:
-        marked = {*self._parts.tags[tag]}
-        if len(marked) != 1:
-            raise ArgumentError(
-                f"Pass {argument}=, since {len(marked)} variables of the graph are marked [{tag}]."
-            )
+        if len(marked := {*self._parts.tags[tag]}) != 1:
+            raise ArgumentError(f"{len(marked)} variables are marked [{tag}].", f"Pass {argument}.")
         return marked.pop()
 
-    def _separators(
-        self, graph: Any, x: Hashable, y: Hashable, usable: Any
-    ) -> list[tuple[Hashable, ...]]:
-        found = separation.listed(separation.minimal_separators(graph, x, y, usable), "sets")
-        places = sorted((len(names), sorted(map(self.nodes.index, names))) for names in found)
-        return [tuple(self.nodes[i] for i in place) for _, place in places]
+    def _separators(self, graph: Any, x: Hashable, y: Hashable, usable: Any) -> list[Any]:
+        return self._in_order(listed(minimal_separators(graph, x, y, usable), "sets"))
 
-    def _spelt(self, start: Hashable, path: list[tuple[str, Hashable]]) -> str:
-        words, last = [str(start)], start
-        for arrow, node in path:
-            if isinstance(last, _HiddenCause):
-                words += ["<->", str(node)]
-            elif not isinstance(node, _HiddenCause):
-                words += ["--" if {last, node} in self.undirected else arrow, str(node)]
-            last = node
-        return " ".join(words)
+    def _in_order(self, groups: Iterable[Iterable[Hashable]]) -> list[Any]:
+        places = sorted({tuple(sorted(map(self.nodes.index, names))) for names in groups})
+        return [tuple(self.nodes[i] for i in place) for place in sorted(places, key=len)]
 
 
 def known(names: Any, variables: Sequence[Hashable]) -> list[Hashable]:
@@ -333,7 +291,7 @@ def known(names: Any, variables: Sequence[Hashable]) -> list[Hashable]:
 
 def read_edges(edges: str | Iterable[Pair]) -> dagitty.Parts:
     if isinstance(edges, str):
-        return dagitty.parse(edges)
+        return dagitty.Parser(edges).parts
     parts = dagitty.Parts()
     parts.edges["->"] += _pairs(edges)
     return parts
@@ -342,11 +300,8 @@ def read_edges(edges: str | Iterable[Pair]) -> dagitty.Parts:
 def _pairs(given: Any) -> list[Pair]:
     pairs = [tuple(as_list(pair)) for pair in as_list(given)]
     for pair in pairs:
-        if len(pair) != 2 or not all(np.isscalar(n) or isinstance(n, tuple) for n in pair):
-            raise ArgumentError(
-                "Edges are text such as 'T -> M', or a list of pairs such as [('T', 'M')], "
-                f"but one is {listing(pair)}."
-            )
+        is_pair = len(pair) == 2 and all(np.isscalar(n) or isinstance(n, tuple) for n in pair)
+        require(is_pair, "An edge", "be in text, or in a list of pairs such as [('T', 'M')]", pair)
     # A set's order changes from one run to the next.
     return sorted(pairs, key=str) if isinstance(given, set | frozenset) else pairs
 
@@ -359,6 +314,4 @@ def _causal_order(nodes: list[Hashable], edges: list[Pair]) -> list[Hashable]:
         return list(sorter.static_order())
     except graphlib.CycleError as error:
         cycle = " -> ".join(map(str, error.args[1]))
-        raise ArgumentError(
-            f"A variable cannot cause itself, but the graph has the cycle {cycle}."
-        ) from None
+        raise ArgumentError(f"Nothing can cause itself, but there is the cycle {cycle}.") from None

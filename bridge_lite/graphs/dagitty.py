@@ -6,13 +6,21 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from ..core.messages import ArgumentError, LimitError
+import numpy as np
+
+from ..core.checks import check_limit
+from ..core.messages import ArgumentError
 
 Pair = tuple[Hashable, Hashable]
 
 MAX_CHARACTERS = 200_000
 _BARE = r"[\w.]+(?:-[\w.]+)*"
-_TOKEN = re.compile(rf'"(?:[^"\\]|\\.)*"|<->|->|<-|--|-?{_BARE}|\n|\S', re.DOTALL)
+# A line break ends a statement, unless an arrow or a bracket comes next.
+_BREAK = r"\n(?=[^\S\n]*+(?!<-|->|--|[→←↔\[])\S)"
+_TOKEN = re.compile(rf'"(?:[^"\\]|\\.)*"|<->|->|<-|--|-?{_BARE}|{_BREAK}|\S', re.DOTALL)
+_HEADER = re.compile(
+    rf'\s*(?:strict\s+)?(p?dag|digraph|[mp]ag)\b\s*+(?:{_BARE}|"[^"]*")?\s*(?={{)', re.IGNORECASE
+)
 _ARROWS = {"->": "->", "<-": "<-", "<->": "<->", "--": "--", "→": "->", "←": "<-", "↔": "<->"}
 _TAGS = {
     "latent": ("latent", "l", "unobserved", "u"),
@@ -31,12 +39,6 @@ class Parts:
     positions: dict[Hashable, tuple[float, float]] = field(default_factory=dict)
 
 
-def parse(text: str) -> Parts:
-    if len(text) > MAX_CHARACTERS:
-        raise LimitError(f"The limit is {MAX_CHARACTERS:,} characters, but the graph has more.")
-    return _Parser(text).parts
-
-
 def statements(parts: Parts) -> list[str]:
     """Write the variables that need a mention of their own, and then the edges."""
     joined = {node for pairs in parts.edges.values() for pair in pairs for node in pair}
@@ -44,7 +46,9 @@ def statements(parts: Parts) -> list[str]:
     for node in parts.nodes:
         options = [tag for tag, nodes in parts.tags.items() if node in nodes]
         if node in parts.positions:
-            options.append('pos="{},{}"'.format(*parts.positions[node]))
+            # dagitty misreads an exponent.
+            x, y = (np.format_float_positional(at, trim="0") for at in parts.positions[node])
+            options.append(f'pos="{x},{y}"')
         if options or node not in joined:
             lines.append(_quoted(node) + (f" [{','.join(options)}]" if options else ""))
     for arrow, pairs in parts.edges.items():
@@ -59,20 +63,19 @@ def _quoted(node: Hashable) -> str:
     return '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", name))
 
 
-class _Parser:
+class Parser:
     def __init__(self, text: str) -> None:
-        self.parts = Parts()
-        self._text = text
-        self._tokens = [*_TOKEN.finditer(text)][::-1]
-        header = re.match(r"\s*(dag|pdag|digraph)\s*\{", text, re.IGNORECASE)
-        if header:
-            self._skip("\n")
-            self._tokens.pop()
-            self._skip("\n")
-            self._term(depth=0)
-            self._skip("\n", ";")
-        else:
-            self._statements(depth=0)
+        check_limit(len(text), MAX_CHARACTERS, "characters in a graph")
+        self.parts, self._text = Parts(), text
+        header = _HEADER.match(text)
+        if header and header[1].lower() in ("mag", "pag"):
+            raise ArgumentError(
+                f"This is a {header[1]}, whose edges stand for many causal graphs. Draw one of "
+                "them as a dag, with <-> for a hidden common cause."
+            )
+        self._tokens = [*_TOKEN.finditer(text, header.end() if header else 0)][::-1]
+        (self._term if header else self._statements)(depth=0)
+        self._skip("\n", ";")
         if self._tokens:
             self._fail("the end of the graph")
 
@@ -102,7 +105,7 @@ class _Parser:
         if len(self._tokens) > 2 and self._tokens[-2][0] == "=":  # such as bb="0,0,1,1"
             del self._tokens[-3:]
             return
-        left, is_edge = self._term(depth), False
+        is_global, left, is_edge = self._next == "graph", self._term(depth), False
         while arrow := _ARROWS.get(self._accept(*_ARROWS)):
             self._skip("\n")
             right, is_edge = self._term(depth), True
@@ -110,6 +113,9 @@ class _Parser:
             self.parts.edges["->" if arrow == "<-" else arrow] += pairs
             left = right
         options = self._options()
+        only_settings = options and "pos" not in options and None not in options.values()
+        if is_global and only_settings and not is_edge:  # such as graph [bb="0,0,1,1"]
+            self.parts.nodes.pop()
         for node in [] if is_edge else left:
             self._describe(node, options)
 
@@ -129,37 +135,33 @@ class _Parser:
             self._fail("a name")
         return self._tokens.pop()[0]
 
-    def _options(self) -> dict[str, str]:
-        options: dict[str, str] = {}
+    def _options(self) -> dict[str, str | None]:
+        options: dict[str, str | None] = {}
         if self._accept("["):
+            self._skip("\n")
             while not self._accept("]"):
                 key = self._name().casefold()
-                options[key] = self._name() if self._accept("=") else ""
+                options[key] = self._name() if self._accept("=") else None
                 self._skip("\n", ",", ";")
         return options
 
-    def _describe(self, node: Hashable, options: dict[str, str]) -> None:
+    def _describe(self, node: Hashable, options: dict[str, str | None]) -> None:
         for key, value in options.items():
             if tag := next((tag for tag, words in _TAGS.items() if key in words), None):
                 self.parts.tags[tag].append(node)
             elif key == "pos":
                 try:
-                    x, y = map(float, re.split("[,;]", value))
+                    x, y = map(float, re.split("[,;]", value or ""))
                 except ValueError:
-                    raise ArgumentError(
-                        f'A position is two numbers, as in pos="0,1", but {node!r} has {value!r}.'
-                    ) from None
+                    raise ArgumentError(f'{node!r} needs two numbers, as in pos="0,1".') from None
                 self.parts.positions[node] = x, y
             elif key in ("selected", "s"):
                 raise ArgumentError(
                     f"{node!r} is marked as selected, and these graphs cannot allow for selection. "
                     "Remove the mark, and pass the variable in given= to see what it opens."
                 )
-            elif not value and key not in ("adjusted", "a"):
-                raise ArgumentError(
-                    f"A variable can be marked latent, exposure, outcome or adjusted, but {node!r} "
-                    f"is marked {key!r}."
-                )
+            elif value is None and key not in ("adjusted", "a"):
+                raise ArgumentError(f"{node!r} is marked {key!r}, not latent, exposure or outcome.")
 
     def _fail(self, expected: str) -> NoReturn:
         at = self._tokens[-1].start() if self._tokens else len(self._text.rstrip())

@@ -18,8 +18,7 @@ from ..core.arrays import Floats, Ints, Mask
 from ..core.gram import WeightedGram
 from ..core.splines import natural_basis
 from ..data.variables import Variable
-from .constraints import MEDIATOR, TREATMENT, Constraints
-from .score_based import CURVE, LINE, OMITTED
+from .constraints import CURVE, LINE, MEDIATOR, OMITTED, TREATMENT, Constraints, Rows
 
 # Keeps a determinant positive when a resample lacks a rare level.
 RIDGE = 1e-9
@@ -30,26 +29,17 @@ class GaussianData:
     """Each variable's columns, built once. ``rows[stage[v]]`` are the rows that can score v."""
 
     def __init__(
-        self,
-        variables: Sequence[Variable],
-        rows: Sequence[Ints],
-        stage: Ints,
-        constraints: Constraints,
-        cluster: Ints | None,
+        self, variables: list[Variable], rows: Rows, constraints: Constraints, cluster: Ints | None
     ) -> None:
-        self.rows, self.stage = rows, stage
+        self.rows, self.stage = rows
         blocks = [_columns(variable) for variable in variables]
         self.owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
         # The first form of its owner that each column belongs to.
-        self.form = np.concatenate(
-            [
-                np.where((np.arange(block.shape[1]) == 0) | bool(variable.levels), LINE, CURVE)
-                for block, variable in zip(blocks, variables, strict=True)
-            ]
-        )
-        columns = np.hstack(blocks)
-        ones = np.ones((len(columns), 1))
-        self.grams = [WeightedGram(np.hstack([ones, columns])[own]) for own in rows]
+        is_nominal = np.array([bool(variable.levels) for variable in variables])[self.owner]
+        self.form = np.where(is_nominal | (np.diff(self.owner, prepend=-1) > 0), LINE, CURVE)
+        columns, ones = np.hstack(blocks), np.ones((len(blocks[0]), 1))
+        self.grams = [WeightedGram(np.hstack([ones, columns])[own]) for own in self.rows]
+        self.cells = len(self.rows) * len(self.owner) ** 2
 
         # [variable, form, column]
         mine = self.owner == np.arange(len(blocks))[:, None]
@@ -57,15 +47,10 @@ class GaussianData:
         self.widths = self.uses.sum(axis=2)
         bends = self.widths[:, CURVE] > self.widths[:, LINE]
         self.richest = constraints.allowed + (constraints.one_way & bends[:, None]).astype(np.intp)
-        self.design_effect = (
-            np.ones(self.richest.shape)
-            if cluster is None
-            else self._design_effect(columns[rows[-1]], cluster[rows[-1]], constraints.allowed)
-        )
-
-    @property
-    def cells(self) -> int:
-        return len(self.rows) * len(self.owner) ** 2
+        self.design_effect = np.ones(self.richest.shape)
+        if cluster is not None:
+            complete = self.rows[-1]
+            self._allow_for_clusters(columns[complete], cluster[complete], constraints.allowed)
 
     def __call__(self, weights: Floats) -> "GaussianScore":
         return GaussianScore(self, weights)
@@ -73,8 +58,8 @@ class GaussianData:
     def index(self, variables: Sequence[int], form: int = LINE) -> Ints:
         return np.flatnonzero(self.uses[list(variables), form].any(axis=0))
 
-    def _design_effect(self, columns: Floats, cluster: Ints, allowed: Mask) -> Floats:
-        """How much clusters inflate the chance evidence for each link (Moulton 1986).
+    def _allow_for_clusters(self, columns: Floats, cluster: Ints, allowed: Mask) -> None:
+        """Find how much clusters inflate the chance evidence for each link (Moulton 1986).
 
         The penalty grows by as much. It is the same both ways, so equivalent graphs still tie.
         """
@@ -89,24 +74,26 @@ class GaussianData:
             between = sum((np.bincount(cluster, r) ** 2).sum() for r in residuals.T)
             alike[v] = (between / (residuals**2).sum() - 1) * len(cluster) / max(n_pairs, 1)
         alike = np.clip(alike, 0, 1)
-        return 1 + n_pairs / len(cluster) * np.outer(alike, alike)
+        self.design_effect += n_pairs / len(cluster) * np.outer(alike, alike)
 
 
 class GaussianScore:
+    """BIC and tests for a batch of resamples, or "fits". Higher scores are better.
+
+    ``richest[i, j]`` is the last of the three forms in which variable i may enter j's regression.
+    """
+
     def __init__(self, data: GaussianData, weights: Floats) -> None:
         self._data, self.n_fits, self.richest = data, len(weights), data.richest
-        gram = np.stack(
-            [
-                gram(weights if len(rows) == weights.shape[1] else weights.take(rows, axis=1))
-                for gram, rows in zip(data.grams, data.rows, strict=True)
-            ]
-        )
+        own = (weights if len(r) == weights.shape[1] else weights.take(r, 1) for r in data.rows)
+        gram = np.stack([gram(part) for gram, part in zip(data.grams, own, strict=True)])
         self._n = np.maximum(gram[..., 0, 0], 1)  # [stage, fit]
         moments = gram / self._n[..., None, None]
         self._covariance = moments[..., 1:, 1:] - moments[..., 1:, :1] * moments[..., :1, 1:]
         self._covariance += RIDGE * np.eye(len(data.owner))
 
     def table(self, child: int, candidates: Sequence[int]) -> Floats:
+        """Score each choice of forms, up to a constant: an axis for each candidate, then fits."""
         data, richest = self._data, self.richest[:, child]
         # Wide variables go first, while there are few branches to carry them through.
         order = sorted(candidates, key=lambda v: -data.widths[v, richest[v]])
@@ -125,13 +112,31 @@ class GaussianScore:
         return scores.transpose([*map(order.index, candidates), len(order)])
 
     def gains(self, fits: Ints, children: Ints, forms: Ints, wanted: Mask) -> Floats:
+        """Return [case, variable, form]: a child's gain if that one of its ``forms`` changes so."""
         return self._gains_in_parts(self._data.stage[children], fits, children, forms)
 
-    def curve_gains(self, fits: Ints, child: int, given: Mask, partners: Mask) -> Floats:
-        """Return [fit, variable]: the gain from a curve in it, beside curves in ``given``."""
-        stages = np.full(len(fits), self._data.stage[partners].max())
-        children = np.full(len(fits), child)
-        return self._gains_in_parts(stages, fits, children, CURVE * given)[..., CURVE]
+    def curved_links(self, constraints: Constraints, arrows: Mask) -> Mask:
+        """Mark [fit, a, b], both ways, where there is a curve, such as a U, and no edge.
+
+        The pairs tried are those that had to enter as lines, and the treatment with each mediator,
+        whose curve predicts the arm if the arms differ in spread. Curves in the parents of both
+        are held fixed, which would separate the two if the graph were right.
+        """
+        role, allowed = constraints.role, constraints.allowed
+        moves_spread = allowed & (role == TREATMENT)[:, None] & (role == MEDIATOR)
+        tried = (allowed & allowed.T | moves_spread) & ~arrows & ~arrows.swapaxes(1, 2)
+        links = np.zeros(arrows.shape, dtype=bool)
+        for child in np.flatnonzero(tried.any(axis=(0, 2))).tolist():
+            # The child's own parents screen every partner at once.
+            fits = np.flatnonzero(tried[:, child].any(axis=1))
+            partners = tried[:, child].any(axis=0)
+            gains = self._curve_gains(fits, child, arrows[fits, :, child], partners)
+            cases, partner = np.nonzero(tried[fits, child] & (gains > 0))
+            if (fits := fits[cases]).size:
+                given = arrows[fits, :, child] | arrows[fits, :, partner]
+                gains = self._curve_gains(fits, child, given, partners)
+                links[fits, child, partner] = gains[np.arange(len(fits)), partner] > 0
+        return links | links.swapaxes(1, 2)
 
     def p_values(self, x: int, y: int, given: Sequence[int], fits: Ints) -> Floats:
         """Wilks' test with Bartlett's factor. For two numbers it tests the partial correlation."""
@@ -146,6 +151,12 @@ class GaussianScore:
         n = self._n[stage, fits] - len(of_given) - (len(of_x) + len(of_y) + 3) / 2
         statistic = np.maximum(n * (before - after), 0) / data.design_effect[x, y]
         return np.asarray(scipy.special.chdtrc(len(of_x) * len(of_y), statistic))
+
+    def _curve_gains(self, fits: Ints, child: int, given: Mask, partners: Mask) -> Floats:
+        """Return [fit, variable]: the gain from a curve in it, beside curves in ``given``."""
+        stages = np.full(len(fits), self._data.stage[partners].max())
+        children = np.full(len(fits), child)
+        return self._gains_in_parts(stages, fits, children, CURVE * given)[..., CURVE]
 
     def _gains_in_parts(self, stages: Ints, fits: Ints, children: Ints, forms: Ints) -> Floats:
         size = max(1, CASE_CELLS // len(self._data.owner) ** 2)
@@ -248,27 +259,3 @@ def _block_logdets(matrices: Floats, blocks: Mask) -> Floats:
         chosen = matrices.T[index[:, None], index]
         logdets[:, sizes == size] = _eliminate(chosen, size)[1].T
     return logdets
-
-
-def curved_links(score: GaussianScore, constraints: Constraints, arrows: Mask) -> Mask:
-    """Mark [fit, a, b], both ways, where a curve in one predicts the other, and no edge joins them.
-
-    The pairs tried are those that had to enter as lines, and the treatment with each mediator: a
-    curve in a mediator predicts the arm if the arms differ in spread. Curves in the parents of both
-    are held fixed, which would separate the two if the graph were right.
-    """
-    role, allowed = constraints.role, constraints.allowed
-    moves_spread = allowed & (role == TREATMENT)[:, None] & (role == MEDIATOR)
-    tried = (allowed & allowed.T | moves_spread) & ~arrows & ~arrows.swapaxes(1, 2)
-    links = np.zeros(arrows.shape, dtype=bool)
-    for child in np.flatnonzero(tried.any(axis=(0, 2))).tolist():
-        # The child's own parents screen every partner at once.
-        fits = np.flatnonzero(tried[:, child].any(axis=1))
-        partners = tried[:, child].any(axis=0)
-        gains = score.curve_gains(fits, child, arrows[fits, :, child], partners)
-        cases, partner = np.nonzero(tried[fits, child] & (gains > 0))
-        if (fits := fits[cases]).size:
-            given = arrows[fits, :, child] | arrows[fits, :, partner]
-            gains = score.curve_gains(fits, child, given, partners)
-            links[fits, child, partner] = gains[np.arange(len(fits)), partner] > 0
-    return links | links.swapaxes(1, 2)

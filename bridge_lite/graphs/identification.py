@@ -1,38 +1,33 @@
 """Whether a graph lets the data give an effect, in plain words."""
 
-from __future__ import annotations
-
-import warnings
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..core.messages import joined
+from ..core.messages import Note, joined
 from ..core.results import Description, Result
-from .separation import Graph, adjusts, ancestors, descendants
+from .criteria import adjusts_split, back_doors, front_door, is_identified
+from .separation import Graph, ancestors, descendants, minimal_separators, open_paths, spelt
 
-if TYPE_CHECKING:
-    from .dag import DAG
-
-# dowhy tries every subset of the treatment's effects as a front door.
-MAX_FRONT_DOOR_CANDIDATES = 10
+Names = list[Hashable]
 
 
-@dataclass(frozen=True)
-class _Verdict:
-    identified: bool
-    adjust_for: tuple[Hashable, ...] | None
+class _Verdict(NamedTuple):
+    answer: str  # yes, no or unknown
     meaning: str
+    adjust_for: tuple[Hashable, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Identification(Result):
     """What :meth:`bridge_lite.DAG.identify` found. Print it to read it.
 
-    The split is identified if baseline covariates close the back doors from the treatment to the
-    mediators, and from both to the outcome (Vansteelandt and Daniel 2017).
+    A "no" means that no formula gives the effect, unless more is assumed than the graph says
+    (Tian and Pearl 2002; Shpitser 2013). "Unknown" arises only from undirected edges.
 
     Examples
     --------
@@ -43,15 +38,18 @@ class Identification(Result):
     """
 
     _title: str
-    _total: _Verdict
-    _split: _Verdict
+    _verdicts: dict[str, _Verdict]
     _roles: dict[str, Any] | None
     _advice: str
 
     def summary(self) -> pd.DataFrame:
-        """Return rows total, direct and indirect, with columns identified, adjust_for, meaning."""
-        verdicts = {"total": self._total, "direct": self._split, "indirect": self._split}
-        return pd.DataFrame([vars(verdict) for verdict in verdicts.values()], index=[*verdicts])
+        """Return rows total, direct and indirect, with columns identified, adjust_for, meaning.
+
+        A last column, ``answer``, is yes, no or unknown. ``identified`` is true for yes alone.
+        """
+        table = pd.DataFrame([*self._verdicts.values()], index=[*self._verdicts])
+        table.insert(0, "identified", table["answer"] == "yes")
+        return table[["identified", "adjust_for", "meaning", "answer"]]
 
     @property
     def roles(self) -> dict[str, Any] | None:
@@ -59,190 +57,141 @@ class Identification(Result):
 
         They include as a mediator any confounder that the treatment affects.
         """
-        if self._roles is None:
-            return None
-        return {key: v.copy() if isinstance(v, list) else v for key, v in self._roles.items()}
+        return deepcopy(self._roles)
 
     def describe(self) -> Description:
-        verdicts = {"total": self._total, "direct and indirect": self._split}
-        table = [["effect", "identified?", "why"]] + [
-            [name, "yes" if verdict.identified else "no", verdict.meaning]
-            for name, verdict in verdicts.items()
-        ]
+        rows = [[name, v.answer, v.meaning] for name, v in self._verdicts.items()]
+        if rows[1][1:] == rows[2][1:]:
+            rows[1:] = [["direct and indirect", *rows[1][1:]]]
         trust = "All of this holds only if the graph is right, and no arrow is missing from it."
-        return Description(self._title, [], table, [self._advice, trust])
+        notes = [Note(self._advice, "advice"), Note(trust, "assumption")]
+        return Description(self._title, [], [["effect", "identified?", "why"], *rows], notes)
 
 
-def identifies_split(
-    graph: Graph,
-    treatment: Hashable,
-    mediators: list[Hashable],
-    outcome: Hashable,
-    covariates: list[Hashable],
-) -> bool:
-    return adjusts(graph, [treatment], mediators, covariates) and adjusts(
-        graph, [treatment, *mediators], [outcome], covariates
-    )
+class Question:
+    """How ``x`` affects ``y``, by a graph in which only some variables are ``measured``."""
 
+    def __init__(self, graph: Graph, measured: Names, x: Hashable, y: Hashable) -> None:
+        self.graph, self.measured, self.x, self.y = graph, measured, x, y
+        self.affected, self.causes = descendants(graph, [x]), ancestors(graph, [y], avoiding=[x])
+        self.between = [node for node in measured if node in self.affected & self.causes - {y}]
 
-def identify_effects(
-    dag: DAG, treatment: Hashable, mediators: list[Hashable], outcome: Hashable
-) -> Identification:
-    r"""The split needs baseline covariates :math:`C` that close two kinds of back door.
+    def answer(self, mediators: Names) -> Identification:
+        graph, x, y, total = self.graph, self.x, self.y, self._total()
+        title = f"Can the data say how {x} affects {y}"
+        title += f", through {joined(mediators)}?" if mediators else "?"
+        split, roles = self._split(mediators)
+        verdicts = {"total": total, "direct": split, "indirect": split}
+        if mediators and split.adjust_for is None:
+            if x not in ancestors(graph, [y], avoiding=mediators):
+                verdicts["direct"] = _Verdict("yes", "No path avoids the mediators, so it is 0.")
+            if {*mediators}.isdisjoint(self.between):
+                verdicts["indirect"] = _Verdict("yes", "No causal path has a mediator, so it is 0.")
 
-    They must give the effect of :math:`T` on the mediators, and the joint effect of :math:`T` and
-    the mediators on :math:`Y` (Vansteelandt and Daniel 2017).
-    """
-    graph = dag.to_networkx()
-    measured = [node for node in dag.nodes if node not in dag.latent]
-    affected = descendants(graph, [treatment])
-    upstream = ancestors(graph, [treatment, *mediators, outcome]) - {treatment, *mediators, outcome}
-    baseline = [node for node in measured if node in upstream - affected]
-    causes_outcome = ancestors(graph, [outcome])
-    later = [node for node in measured if node in upstream & affected & causes_outcome]
+        advice = "No estimator in this package fits this graph."
+        if roles:
+            call = f"mediate(data, {', '.join(f'{k}={value!r}' for k, value in roles.items())})"
+            advice = f"Estimate all three with {call}."
+            if added := roles["mediators"][: -len(mediators)]:
+                advice = (
+                    f"Count {joined(added)} among the mediators. The effects through all of them "
+                    f"together are identified: {call}."
+                )
+            if len(mediators) == len(added) == 1:
+                advice += (
+                    f" To single out {mediators[0]}, assume how alike a person's {added[0]} would "
+                    f"be in the two arms, and use bayes_mediate with post_treatment={added[0]!r}."
+                )
+        elif total.adjust_for is not None:
+            advice = f"For the total effect, compare the arms' means of {y}"
+            advice += f", adjusted for {joined(total.adjust_for)}." if total.adjust_for else "."
+        return Identification(title, verdicts, roles, advice)
 
-    def splits(through: list[Hashable], covariates: list[Hashable]) -> bool:
-        return identifies_split(graph, treatment, through, outcome, covariates)
-
-    def fewest(names: list[Hashable], suffice: Any) -> list[Hashable]:
-        for name in names[:]:
-            if suffice(rest := [other for other in names if other != name]):
-                names = rest
-        return names
-
-    total = _total_effect(dag, treatment, outcome)
-    title = f"Can the data say how {treatment} affects {outcome}"
-    title += f", through {joined(mediators)}?" if mediators else "?"
-    only_total = (
-        f"For the total effect, compare the arms' means of {outcome}"
-        + (f", adjusted for {joined(total.adjust_for)}." if total.adjust_for else ".")
-        if total.adjust_for is not None
-        else "No estimator in this package fits this graph."
-    )
-    if not mediators:
-        split = _Verdict(
-            False, None, "There is no measured mediator, so there is nothing to split."
-        )
-        return Identification(title, total, split, None, only_total)
-    if not splits([*mediators, *later], baseline):
-        split = _Verdict(False, None, _why_not(dag, treatment, mediators, outcome, baseline))
-        return Identification(title, total, split, None, only_total)
-
-    confounders = fewest(later, lambda rest: splits([*mediators, *rest], baseline))
-    through = [*confounders, *mediators]
-    covariates = fewest(baseline, lambda rest: splits(through, rest))
-    roles = {
-        "treatment": treatment,
-        "mediators": through,
-        "outcome": outcome,
-        "covariates": covariates,
-    }
-    call = f"mediate(data, {', '.join(f'{key}={value!r}' for key, value in roles.items())})"
-    if confounders:
-        those = joined(confounders)
-        meaning = (
-            f"The treatment affects {those}, which in turn confounds a mediator and the outcome. "
-            f"Ignoring {those} leaves that confounding in, and adjusting for it as a covariate "
-            "blocks part of the effect."
-        )
-        advice = (
-            f"Count {those} among the mediators. The effects through all of them together are "
-            f"identified: {call}."
-        )
-        if len(mediators) == len(confounders) == 1:
-            advice += (
-                f" To single out {mediators[0]}, assume how alike a person's {those} would be in "
-                f"the two arms, and use bayes_mediate with post_treatment={confounders[0]!r}."
+    def _total(self) -> _Verdict:
+        graph, x, y = self.graph, self.x, self.y
+        cut, forbidden = back_doors(graph, [x], [y])
+        for found in minimal_separators(cut, x, y, {*self.measured} - forbidden):
+            return _adjustment([node for node in self.measured if node in found], f"{x} and {y}")
+        if y not in self.affected:
+            return _Verdict("yes", "There is no causal path, so the graph says the effect is 0.")
+        door = partial(front_door, graph, x, y, self.between)
+        if door(given := []) or door(given := _fewest(self._baseline([]), door)):
+            return _Verdict(
+                "yes",
+                "No adjustment removes the confounding, but the whole effect passes through "
+                f"{joined(door(given))}, so the front-door formula gives it"
+                + (f", among people alike in {joined(given)}." if given else "."),
             )
-        return Identification(title, total, _Verdict(False, None, meaning), roles, advice)
-    meaning = _adjustment(covariates, "Nothing confounds the treatment, mediators and outcome")
-    if affected.isdisjoint(causes_outcome.intersection(mediators)):
-        meaning += " No mediator lies on a causal path, so the graph says the indirect effect is 0."
-    split = _Verdict(True, tuple(covariates), meaning)
-    return Identification(title, total, split, roles, f"Estimate all three with {call}.")
+        why = f"No measured variables close every back door between {x} and {y}."
+        more = " There is no other formula either."
+        behind = ancestors(cut, [y])  # an instrument shares no cause with the outcome
+        if free := [z for z in self.measured if z in graph[x] and not ancestors(cut, [z]) & behind]:
+            more += f" With further assumptions, {joined(free)} could serve as an instrument."
+        return self._by_any_formula([], why, more)
+
+    def _split(self, mediators: Names) -> tuple[_Verdict, dict[str, Any] | None]:
+        """Look for covariates to adjust for and, if they are not enough, for further mediators."""
+        if not mediators:
+            return _Verdict("no", "There is no measured mediator, so nothing to split."), None
+        baseline, later = self._baseline(mediators), [n for n in self.between if n not in mediators]
+
+        def splits(more: Names, covariates: Names = baseline) -> bool:
+            return adjusts_split(self.graph, self.x, [*more, *mediators], self.y, covariates)
+
+        if not splits(added := []) and not splits(added := _fewest(later, splits)):
+            return self._by_any_formula(mediators, self._open_door(mediators, baseline)), None
+        covariates = _fewest(baseline, partial(splits, added))
+        roles = {"treatment": self.x, "mediators": [*added, *mediators], "outcome": self.y}
+        verdict = _adjustment(covariates, "the treatment, mediators and outcome")
+        if added:
+            verdict = self._by_any_formula(
+                mediators,
+                f"The treatment affects {joined(added)}, which in turn confounds a mediator and "
+                f"the outcome. Ignoring {joined(added)} leaves that confounding in, and adjusting "
+                "for it as a covariate blocks part of the effect.",
+            )
+        elif {*mediators}.isdisjoint(self.between):
+            zero = " No mediator lies on a causal path, so the graph says the indirect effect is 0."
+            verdict = verdict._replace(meaning=verdict.meaning + zero)
+        return verdict, roles | {"covariates": covariates}
+
+    def _by_any_formula(self, mediators: Names, obstacle: str, if_none: str = "") -> _Verdict:
+        """More arrows never help, so a "no" without the undirected edges is a "no" with them."""
+        graph, causes = self.graph, ancestors(self.graph, [self.y])
+        certain = {node: {c for c in graph[node] if node not in graph[c]} for node in graph}
+        if not is_identified(certain, self.measured, self.x, self.y, mediators):
+            return _Verdict("no", obstacle + if_none)
+        if any(certain[node] != graph[node] for node in causes):
+            return _Verdict("unknown", "Give the undirected edges their directions, and ask again.")
+        return _Verdict("yes", f"{obstacle} But the general formula (the ID algorithm) gives it.")
+
+    def _baseline(self, mediators: Names) -> Names:
+        upstream = ancestors(self.graph, [self.x, *mediators, self.y]) - {*mediators, self.y}
+        return [node for node in self.measured if node in upstream - self.affected]
+
+    def _open_door(self, mediators: Names, baseline: Names) -> str:
+        """Show a back door that stays open after adjusting for all that may be adjusted for."""
+        graph, x, y = self.graph, self.x, self.y
+        doors = [(m, y, {x, *baseline, *mediators} - {m}) for m in mediators]
+        doors += [(x, later, {*baseline}) for later in [*mediators, y]]
+        paths = [
+            (all(node in self.measured for _, node in path), len(path), spelt(graph, path))
+            for start, end, given in doors
+            for path in open_paths(graph, start, end, given)
+            if path[1][0] == "<-"
+        ]
+        path = f"The path {min(paths)[2]}" if paths else "Some open path"
+        return f"{path} is not causal, and no measured baseline variable closes it."
 
 
-def _total_effect(dag: DAG, treatment: Hashable, outcome: Hashable) -> _Verdict:
-    from unittest.mock import patch
-
-    # Importing dowhy warns about its own source, and changes how every list and number prints.
-    with warnings.catch_warnings(action="ignore"), patch("sympy.init_printing"):
-        from dowhy.causal_identifier import auto_identifier
-        from dowhy.graph import get_instruments
-
-    graph, name_of = _for_dowhy(dag)
-    key = {name: key for key, name in name_of.items()}
-    ends = graph, [key[treatment]], [key[outcome]]
-    observed = [key[node] for node in dag.nodes if node not in dag.latent]
-
-    def named(keys: Iterable[str]) -> list[Hashable]:
-        return [node for node in dag.nodes if key[node] in {*keys}]
-
-    for found in auto_identifier.identify_generalized_adjustment_set(*ends, observed):
-        covariates = named(found.get_adjustment_variables())
-        if adjusts(dag.to_networkx(), [treatment], [outcome], covariates):
-            meaning = _adjustment(covariates, f"Nothing confounds {treatment} and {outcome}")
-            return _Verdict(True, tuple(covariates), meaning)
-    if outcome not in dag.descendants(treatment):
-        return _Verdict(True, None, "There is no causal path, so the graph says the effect is 0.")
-    if dag.undirected:
-        return _Verdict(
-            False, None, "No adjustment works for every direction of the unknown edges."
-        )
-    if len(
-        descendants(graph, ends[1]).intersection(observed)
-    ) <= MAX_FRONT_DOOR_CANDIDATES + 2 and (
-        door := named(auto_identifier.identify_frontdoor(*ends, observed))
-    ):
-        return _Verdict(
-            True,
-            None,
-            f"No adjustment removes the confounding, but the whole effect passes through "
-            f"{joined(door)}, so the front-door formula gives it. dowhy can estimate that.",
-        )
-    meaning = f"No measured variables close every back door between {treatment} and {outcome}."
-    if instruments := named({*get_instruments(*ends)}.intersection(observed)):
-        meaning += f" With further assumptions, {joined(instruments)} could serve as an instrument."
-    return _Verdict(False, None, meaning)
+def _fewest(names: Names, suffice: Callable[[Names], object]) -> Names:
+    for name in names[:]:
+        if suffice(rest := [other for other in names if other != name]):
+            names = rest
+    return names
 
 
-def _for_dowhy(dag: DAG) -> tuple[Graph, dict[str, Hashable]]:
-    """dowhy needs text for names, and a direction for every edge."""
-    import networkx as nx
-
-    graph = dag.to_networkx()
-    graph.remove_edges_from(sorted(e, key=dag.nodes.index, reverse=True) for e in dag.undirected)
-    name_of = {f"v{i}": node for i, node in enumerate(graph)}
-    return nx.relabel_nodes(graph, {name: key for key, name in name_of.items()}), name_of
-
-
-def _why_not(
-    dag: DAG,
-    treatment: Hashable,
-    mediators: list[Hashable],
-    outcome: Hashable,
-    baseline: list[Hashable],
-) -> str:
-    """Show a back door that stays open after adjusting for all that may be adjusted for."""
-    doors: list[tuple[Hashable, Hashable, list[Hashable]]] = [
-        (m, outcome, [treatment, *baseline, *(other for other in mediators if other != m)])
-        for m in mediators
-    ]
-    doors += [(treatment, later, baseline) for later in [*mediators, outcome]]
-    hidden = [" <-> ", " -- ", *(f" {node} " for node in dag.latent)]
-    paths = [
-        path
-        for start, end, given in doors
-        for path in dag.open_paths(start, end, given)
-        if not path.startswith(f"{start} -> ")
-    ]
-    paths.sort(key=lambda path: not any(mark in path for mark in hidden))
-    if not paths:
-        return "No measured baseline variables remove the confounding."
-    return f"The path {paths[0]} is not causal, and no measured baseline variable closes it."
-
-
-def _adjustment(covariates: Sequence[Hashable], otherwise: str) -> str:
-    if covariates:
-        return f"Adjust for {joined(covariates)}."
-    return f"{otherwise}, so no adjustment is needed."
+def _adjustment(covariates: Names, between: str) -> _Verdict:
+    if not covariates:
+        return _Verdict("yes", f"Nothing confounds {between}, so no adjustment is needed.", ())
+    return _Verdict("yes", f"Adjust for {joined(covariates)}.", tuple(covariates))

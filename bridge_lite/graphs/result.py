@@ -3,14 +3,15 @@
 import itertools
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Mask
-from ..core.checks import as_list
-from ..core.messages import ArgumentError, Caution, Note
+from ..core.checks import as_list, require
+from ..core.messages import Caution, Note
 from ..core.outliers import outlier_cautions
 from ..core.results import Description
 from ..data.trial import TrialResult
@@ -21,7 +22,7 @@ from .constraints import MEDIATOR, OUTCOME
 from .dag import DAG, Positions
 from .search import Search, SearchSettings
 from .stability import ABSENT, KNOWN_DIRECTION, MAJORITY, STABLE, Stability
-from .stress import Stress, check_shares, run_blurred
+from .stress import Stress, run_blurred
 
 MAX_LABELLED = 16
 
@@ -56,7 +57,7 @@ class Discovery(TrialResult):
         (strength 0.85 or more, direction over 0.8), absent (strength up to 0.3, or direction
         under 0.2) or ambiguous. With no resamples, an arrow is only "found once".
         """
-        found, names = self._stability, self._search.names
+        found, names = self._stability, self._stability.names
         rows = [
             (names[a], names[b], found.strength[a, b], found.direction[a, b], found.status(a, b))
             for a, b in found.ranked()
@@ -79,15 +80,14 @@ class Discovery(TrialResult):
         After ``fci`` this is a partial ancestral graph: ``->`` is a cause, ``<->`` a hidden common
         cause, and ``o`` an end that could be either a head or a tail.
         """
-        names, ends = self._search.names, self._stability.commonest_ends()
+        names, ends = self._stability.names, self._stability.commonest_ends()
         rows = [(names[a], edge, names[b], share) for a, edge, b, share in ends]
         return pd.DataFrame(rows, columns=["from", "edge", "to", "share"])
 
     def graphs(self, most: int = 20) -> pd.DataFrame:
         """Return the graphs that the resamples found most often, with columns share and dag."""
-        names, constraints = self._search.names, self._search.constraints
         rows = [
-            (share, Stability(marks[None], names, constraints).averaged())
+            (share, Stability(marks[None], self._search.constraints).averaged())
             for marks, share in _commonest(self._stability.marks)[:most]
         ]
         return pd.DataFrame(rows, columns=["share", "dag"])
@@ -99,13 +99,12 @@ class Discovery(TrialResult):
         unknown direction either way. ``covariates`` are the other causes of those and of the
         outcome. Taking both guards against a confounder with one weak arrow.
         """
-        as_given = [*self._settings.mediators, *self._settings.covariates]
-
-        def named(chosen: Mask) -> tuple[Hashable, ...]:
-            return tuple(sorted(itertools.compress(self._search.names, chosen), key=as_given.index))
-
-        analyses = np.stack(self._stability.analyses(), axis=1)
-        rows = [(*map(named, chosen), share) for chosen, share in _commonest(analyses)]
+        names, settings = self._stability.names, self._settings
+        as_given = [*settings.mediators, *settings.covariates]
+        rows = [
+            (*(tuple(n for n in as_given if own[names.index(n)]) for own in chosen), share)
+            for chosen, share in _commonest(self._stability.analyses())
+        ]
         return pd.DataFrame(rows, columns=["mediators", "covariates", "share"])
 
     def compare(self, dag: DAG | str, *, stress: Stress | Sequence[Stress] = ()) -> Comparison:
@@ -121,18 +120,15 @@ class Discovery(TrialResult):
         self, *, bins: Sequence[int] = (3, 4, 5, 6), alphas: Sequence[float] = (0.01, 0.05, 0.1)
     ) -> Stress:
         """Run the paper's MMHC under each number of bins and each level of its tests."""
-        searches = {
-            f"{size}, {alpha}": self._search.changed(algorithm="mmhc", bins=size, alpha=alpha)
-            for size, alpha in itertools.product(as_list(bins), as_list(alphas))
-        }
-        return self._rerun("bins and α", searches)
+        pairs = itertools.product(as_list(bins), as_list(alphas))
+        settings = {f"{n}, {a}": {"algorithm": "mmhc", "bins": n, "alpha": a} for n, a in pairs}
+        return self._rerun("bins and alpha", settings)
 
     def stress_algorithms(
         self, algorithms: Sequence[str] = ("exact", "mmhc", "hc", "tabu", "pc")
     ) -> Stress:
         """Run each algorithm on the same resamples, with this result's ``bins`` and ``alpha``."""
-        searches = {name: self._search.changed(algorithm=name) for name in as_list(algorithms)}
-        return self._rerun("algorithm", searches)
+        return self._rerun("algorithm", {name: {"algorithm": name} for name in as_list(algorithms)})
 
     def stress_noise(self, reliabilities: Sequence[float] = (1, 0.9, 0.7, 0.5)) -> Stress:
         """Search again with measurement error added to the mediators.
@@ -140,33 +136,24 @@ class Discovery(TrialResult):
         At a reliability of 0.7, the present values make up 70% of a mediator's variance. In a
         binary or text column, values are redrawn at random to the same effect.
         """
-        check_shares(shares := as_list(reliabilities), "reliabilities")
-        return self._blur("mediators' reliability", MEDIATOR, {f"{r:g}": r**0.5 for r in shares})
+        return self._blur("mediators' reliability", MEDIATOR, "reliabilities", reliabilities, 0.5)
 
     def stress_signal(self, shares: Sequence[float] = (1, 0.75, 0.5, 0.25)) -> Stress:
         """Search again with noise in the outcome, which cuts its correlations to these shares."""
-        check_shares(shares := as_list(shares), "shares")
-        return self._blur("share of the outcome's signal", OUTCOME, {f"{s:g}": s for s in shares})
+        return self._blur("share of the outcome's signal", OUTCOME, "shares", shares, 1)
 
     def plot(self, ax: Axes | None = None, *, positions: Positions | None = None) -> Axes:
         """Draw each link that is not absent. Those that are not stable show their strength.
 
         A link is dotted if the averaged graph lacks it, and headless if its direction is unknown.
         """
-        shown = self._links()
-        edges = [
-            Edge(
-                a,
-                b,
-                kind,
-                doubtful=strength <= MAJORITY,
-                colour=COLOURS["edge" if strength >= STABLE else "guide"],
-                label=f"{strength:.2f}" if strength < STABLE and len(shown) <= MAX_LABELLED else "",
-            )
-            for a, kind, b, strength, _ in shown
-        ]
+        shown, edges = self._links(), []
+        for a, kind, b, strength, _ in shown:
+            label = f"{strength:.2f}" if strength < STABLE and len(shown) <= MAX_LABELLED else ""
+            colour = COLOURS["edge" if strength >= STABLE else "guide"]
+            edges.append(Edge(a, b, kind, ":" if strength <= MAJORITY else "-", colour, label))
         stages = self._search.constraints.role.tolist()
-        return plot_graph(self._search.names, edges, positions=positions, stages=stages, ax=ax)
+        return plot_graph(self._stability.names, edges, positions=positions, stages=stages, ax=ax)
 
     def describe(self) -> Description:
         trial, shown, is_single = self._trial, self._links(), len(self._stability.marks) == 1
@@ -191,9 +178,7 @@ class Discovery(TrialResult):
             text = f"Different graphs among the resamples: {len(graphs):,}. The commonest is in "
             yield Note(f"{text}{graphs[0][1]:.0%} of them.", "stability")
         else:
-            yield Caution(
-                "This is a single search, so nothing shows how stable it is.", "stability"
-            )
+            yield Caution("This is one search, so nothing shows how stable it is.", "stability")
         yield from self._trial.notes
         hidden = (
             "An o marks an end that could be a head or a tail, so M o-> Y may be a cause, a hidden "
@@ -205,7 +190,7 @@ class Discovery(TrialResult):
 
     def _links(self) -> list[tuple[Hashable, str, Hashable, float, float]]:
         """Return each link that is not absent, with a head only if its direction is known."""
-        found, names, kinds = self._stability, self._search.names, {}
+        found, names, kinds = self._stability, self._stability.names, {}
         if self._settings.algorithm == "fci":
             for a, kind, b, _ in found.commonest_ends():
                 is_known = kind == "<->" or found.direction[a, b] > KNOWN_DIRECTION
@@ -219,17 +204,18 @@ class Discovery(TrialResult):
             for (a, b), kind in kinds.items()
         ]
 
-    def _rerun(self, varied: str, searches: dict[str, Search]) -> Stress:
-        if not searches:
-            raise ArgumentError(f"A stress test needs at least one setting of the {varied}.")
+    def _rerun(self, varied: str, settings: dict[str, dict[str, Any]]) -> Stress:
+        require(settings, f"The settings of the {varied}", "be at least one", [])
+        searches = {key: self._search.changed(**options) for key, options in settings.items()}
         return Stress(varied, self._stability, {key: s.run() for key, s in searches.items()})
 
-    def _blur(self, varied: str, role: int, settings: dict[str, float]) -> Stress:
-        runs = {
-            key: run_blurred(self._search, role, kept) if kept < 1 else self._stability
-            for key, kept in settings.items()
-        }
-        return Stress(varied, self._stability, runs, _blurred=True)
+    def _blur(self, varied: str, role: int, argument: str, given: Any, power: float) -> Stress:
+        shares, found = as_list(given), self._stability
+        holds = shares and all(isinstance(s, Real) and 0 < float(s) <= 1 for s in shares)
+        require(holds, argument, "be numbers above 0 and up to 1", given)
+        blurred = partial(run_blurred, self._search, role)
+        runs = {f"{share:g}": blurred(share**power) if share < 1 else found for share in shares}
+        return Stress(varied, found, runs, _blurred=True)
 
 
 def _commonest(found: Any) -> list[tuple[Any, float]]:

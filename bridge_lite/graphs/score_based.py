@@ -1,15 +1,15 @@
 """Searches for the best BIC, exact and greedy, in every resample at once."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from ..core.arrays import Floats, Ints, Mask
-from .constraints import Constraints, reachable
+from .binned import BinnedScore
+from .constraints import LINE, OMITTED, Constraints, reachable
+from .gaussian import GaussianScore
 
-# How a variable enters another's regression. Binned data have only the first two.
-OMITTED, LINE, CURVE = range(3)
 # Equivalent graphs differ in score by rounding alone, and that varies from machine to machine.
 TIED = 1e-6
 TABU_LENGTH = 10
@@ -17,27 +17,7 @@ TABU_LENGTH = 10
 TIE_BREAK, MIN_GAIN = 1e-6, 1e-4
 REVERSE = 3  # the move after the three forms
 
-
-class Score(Protocol):
-    """BIC and tests for a batch of resamples, or "fits". Higher scores are better.
-
-    ``richest[i, j]`` is the last of the three forms in which variable i may enter j's regression.
-    """
-
-    n_fits: int
-    richest: Ints
-
-    def table(self, child: int, candidates: Sequence[int]) -> Floats:
-        """Score each choice of forms, up to a constant: an axis for each candidate, then fits."""
-
-    def gains(self, fits: Ints, children: Ints, forms: Ints, wanted: Mask) -> Floats:
-        """Return [case, variable, form]: what a child gains if that variable takes that form.
-
-        ``forms[case]`` are the child's present parents. Only ``wanted[case]`` need be computed.
-        """
-
-    def p_values(self, x: int, y: int, given: Sequence[int], fits: Ints) -> Floats:
-        """Test that ``x`` and ``y`` are independent, given others."""
+Score = GaussianScore | BinnedScore
 
 
 def exact_search(score: Score, constraints: Constraints) -> Mask:
@@ -85,10 +65,8 @@ def _best_parents(
     best = np.zeros(values.shape, dtype=np.intp)
     for members in np.unique(subset):
         rows = np.flatnonzero(subset == members)
-        values[members], best[members] = (
-            table[rows].max(axis=0),
-            parents[rows][table[rows].argmax(0)],
-        )
+        values[members] = table[rows].max(axis=0)
+        best[members] = parents[rows][table[rows].argmax(axis=0)]
     for bit in range(len(group)):
         value, choice = (a.reshape(-1, 2, 1 << bit, score.n_fits) for a in (values, best))
         without_is_better = value[:, 0] >= value[:, 1]
@@ -112,12 +90,7 @@ def _last_variables(values: Floats) -> Ints:
 
 
 def climb(
-    score: Score,
-    constraints: Constraints,
-    rng: np.random.Generator,
-    *,
-    patience: int = 0,
-    among: Mask | None = None,
+    score: Score, constraints: Constraints, rng: Generator, patience: int = 0, among: Any = True
 ) -> Mask:
     """Add, remove or reverse the arrow that helps most, until none does. Return [fit, from, to].
 
@@ -125,7 +98,7 @@ def climb(
     seen, and keeps the best. ``among`` marks the pairs that each fit may join.
     """
     shape = (score.n_fits, *constraints.allowed.shape)
-    richest = score.richest * (np.ones(shape, dtype=bool) if among is None else among)
+    richest = np.broadcast_to(score.richest * among, shape)
     arrows = np.zeros(shape, dtype=bool)
     for group in constraints.groups():
         required = constraints.required[:, group]
@@ -134,12 +107,7 @@ def climb(
 
 
 def _climb(
-    score: Score,
-    group: Ints,
-    richest: Ints,
-    required: Mask,
-    patience: int,
-    rng: np.random.Generator,
+    score: Score, group: Ints, richest: Ints, required: Mask, patience: int, rng: Generator
 ) -> Mask:
     """Arrays are indexed [fit, parent, child in the group, form or move]."""
     forms = np.broadcast_to(LINE * required, richest.shape).copy()

@@ -1,12 +1,11 @@
 """Runs one algorithm on every resample."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Ints
 from ..core.checks import check_count, check_limit, check_option, check_share
 from ..core.messages import ArgumentError, DataError, Note, joined
 from ..core.row_weights import Resampler
@@ -15,18 +14,10 @@ from ..data.settings import Settings
 from ..data.trial import Trial
 from ..data.variables import Variable
 from .binned import BinnedData
-from .constraint_based import fci, max_min_neighbours, pc, run_each
-from .constraints import (
-    COVARIATE,
-    MEDIATOR,
-    OUTCOME,
-    TREATMENT,
-    Constraints,
-    as_arrows,
-    build_constraints,
-)
+from .constraint_based import max_min_neighbours, run_each
+from .constraints import Constraints, Rows, as_arrows
 from .dagitty import Pair
-from .gaussian import GaussianData, GaussianScore, curved_links
+from .gaussian import GaussianData
 from .orientation import Marks, equivalence_class
 from .score_based import TABU_LENGTH, Score, climb, exact_search, table_size
 from .stability import Stability
@@ -90,17 +81,16 @@ class Search:
 
     trial: Trial
     settings: SearchSettings
-    variables: Sequence[Variable]
+    variables: list[Variable]
     constraints: Constraints
 
     @classmethod
     def of(cls, trial: Trial, settings: SearchSettings) -> "Search":
         roles = [trial.covariates, [trial.assignment], trial.mediators, [trial.outcome]]
         # The order comes from the values, so that no answer depends on a name or a position.
-        variables = [v for own in roles for v in sorted(own, key=_fingerprint)]
-        role = np.repeat([COVARIATE, TREATMENT, MEDIATOR, OUTCOME], [*map(len, roles)])
+        by_role = [sorted(own, key=_fingerprint) for own in roles]
+        variables = [variable for own in by_role for variable in own]
         rules = settings.required, settings.forbidden, settings.allowed
-        constraints = build_constraints([v.name for v in variables], role, *rules)
         n_levels = sum(len(variable.levels) for variable in variables)
         advice = "Merge levels, or pass a site or a clinic as {cluster}."
         check_limit(n_levels, MAX_LEVELS_IN_ALL, "levels over all text columns", advice)
@@ -110,11 +100,7 @@ class Search:
                 f"These variables need at least {needed} complete rows, but the data have "
                 f"{n_complete}. Pass fewer mediators or covariates, or merge a column's levels."
             )
-        return cls(trial, settings, variables, constraints)
-
-    @property
-    def names(self) -> list[Hashable]:
-        return [variable.name for variable in self.variables]
+        return cls(trial, settings, variables, Constraints.of(by_role, *rules))
 
     @property
     def is_exact(self) -> bool:
@@ -129,7 +115,7 @@ class Search:
         for_weights, for_ties = np.random.default_rng(rng or settings.rng).spawn(2)
         n_rows, resampler = len(trial.arm), Resampler(trial.arm, trial.cluster)
         with one_thread():
-            shared, bins = (self.variables, *self._rows(), self.constraints), settings.n_bins
+            shared, bins = (self.variables, self._rows(), self.constraints), settings.n_bins
             data = BinnedData(*shared, bins) if bins else GaussianData(*shared, trial.cluster)
             cells = max(n_rows, data.cells, 8 * table_size(data.richest) if self.is_exact else 0)
             batches = RESAMPLINGS[settings.resampling](
@@ -140,8 +126,8 @@ class Search:
                 for weights in (batches if n_resamples else [np.ones((1, n_rows))])
                 for graphs in self._graphs(data(weights), for_ties)
             )
-            marks = np.concatenate([*progress(found, max(n_resamples, 1), "Searching", len)])
-        return Stability(marks, self.names, self.constraints)
+            marks = np.concatenate([*progress(found, n_resamples or 1, "Searching", len)])
+        return Stability(marks, self.constraints)
 
     def describe(self) -> list[Note]:
         """Say what was done, as in a methods section."""
@@ -165,46 +151,30 @@ class Search:
         ]
         return [Note(fact, "search") for fact in facts]
 
-    def _graphs(self, score: Score, rng: np.random.Generator) -> Iterator[Marks]:
-        constraints, algorithm, alpha = (
-            self.constraints,
-            self.settings.algorithm,
-            self.settings.alpha,
-        )
+    def _graphs(self, score: Score, rng: np.random.Generator) -> Iterable[Marks]:
+        constraints, algorithm = self.constraints, self.settings.algorithm
         if algorithm in ("pc", "fci"):
-            for fits, marks in run_each(
-                pc if algorithm == "pc" else fci, score, constraints, alpha
-            ):
-                yield np.broadcast_to(marks, (len(fits), *marks.shape))
-            return
+            return run_each(algorithm, score, constraints, self.settings.alpha)
         if self.is_exact:
             arrows = exact_search(score, constraints)
         elif algorithm == "mmhc":
-            among = max_min_neighbours(score, constraints, alpha)
+            among = max_min_neighbours(score, constraints, self.settings.alpha)
             arrows = climb(score, constraints, rng, among=among)
         else:
-            patience = 0 if algorithm == "hc" else TABU_LENGTH
-            arrows = climb(score, constraints, rng, patience=patience)
-        curved = np.zeros_like(arrows)
-        if isinstance(score, GaussianScore):
-            curved = curved_links(score, constraints, arrows)
-        yield equivalence_class(arrows, constraints, curved)
+            arrows = climb(score, constraints, rng, patience=TABU_LENGTH * (algorithm != "hc"))
+        return [equivalence_class(arrows, constraints, score.curved_links(constraints, arrows))]
 
-    def _rows(self) -> tuple[list[Ints], Ints]:
-        """Return nested sets of rows, and which of them scores each variable.
+    def _rows(self) -> Rows:
+        """Score a variable on every row that has it and all that may come before it.
 
-        Leaving out a row for its missing outcome would link the outcome's causes, so a variable
-        uses every row that has it and all that may come before it.
+        Leaving out a row for its missing outcome would link the outcome's causes.
         """
-        role = self.constraints.role
-        latest = role.copy()
+        role = latest = self.constraints.role
         for _ in role:
             latest = np.maximum(latest, (latest[:, None] * self.constraints.allowed).max(axis=0))
         absent = np.isnan([variable.values for variable in self.variables])
-        present = [~absent[role <= last].any(axis=0) for last in latest]
-        _, first, stage = np.unique(
-            [-rows.sum() for rows in present], return_index=True, return_inverse=True
-        )
+        present = np.array([~absent[role <= last].any(axis=0) for last in latest])
+        _, first, stage = np.unique(-present.sum(axis=1), return_index=True, return_inverse=True)
         return [np.flatnonzero(present[v]) for v in first], stage
 
 

@@ -1,7 +1,7 @@
 """From one graph for each resample to the strength of each edge, and one averaged graph."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
 import numpy as np
 
@@ -24,8 +24,8 @@ class Stability:
     edge that may point either way counts half to each. ``hidden`` counts two-headed edges.
     """
 
-    def __init__(self, marks: Marks, names: Sequence[Hashable], constraints: Constraints) -> None:
-        self.marks, self.names, self.constraints = marks, names, constraints
+    def __init__(self, marks: Marks, constraints: Constraints) -> None:
+        self.marks, self.names, self.constraints = marks, constraints.names, constraints
         linked = (marks != NO_EDGE).sum(axis=0)
         forwards = (points(marks).sum(axis=0) + may_point(marks).sum(axis=0)) / 2
         two_headed = ((marks == HEAD) & (marks.swapaxes(1, 2) == HEAD)).sum(axis=0)
@@ -87,8 +87,8 @@ class Stability:
                 edges["<->"].append((self.names[a], self.names[b]))
         return DAG(edges["->"], nodes=self.names, undirected=edges["--"], bidirected=edges["<->"])
 
-    def analyses(self) -> tuple[Mask, Mask]:
-        """Mark, as [graph, variable], the mediators to analyse and the covariates to adjust for."""
+    def analyses(self) -> Mask:
+        """Mark, as [graph, 2, variable], the mediators and the covariates that each calls for."""
         role, arrows = self.constraints.role, may_point(self.marks)
         is_treatment, is_outcome = role == TREATMENT, role == OUTCOME
         reaches = reachable(arrows & ~is_outcome[:, None] & ~is_treatment)
@@ -97,4 +97,5 @@ class Stability:
         analysed = mediators | is_treatment | is_outcome
         covariates = np.any(arrows & analysed[:, None], axis=2) & ~affected & ~analysed
         # With no mediator there is only a total effect, which needs nothing but the baseline.
-        return mediators, covariates & (np.any(mediators, axis=1)[:, None] | (role == COVARIATE))
+        covariates &= np.any(mediators, axis=1)[:, None] | (role == COVARIATE)
+        return np.stack([mediators, covariates], axis=1)

@@ -1,14 +1,11 @@
 """The same search under other settings, or on data made worse."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.checks import require
 from ..core.messages import ArgumentError
 from ..core.results import Description, Result
 from ..data.variables import Kind, Variable
@@ -64,7 +61,7 @@ class Stress(Result):
         They are measured against ``dag`` or, by default, the graph first found.
         """
         reference = self._original.averaged() if dag is None else dag
-        found = [compare_graphs(reference, run, ()) for run in self._runs.values()]
+        found = [compare_graphs(reference, run, []) for run in self._runs.values()]
         measures = ("shd", "precision", "recall", "jaccard")
         return pd.DataFrame(
             {m: [getattr(c, m) for c in found] for m in measures}, index=[*self._runs]
@@ -89,7 +86,7 @@ class Stress(Result):
     @property
     def _shown(self) -> pd.DataFrame:
         original, strengths = self._original, self.summary()
-        joins = ["→" if original.kind(*link) == "->" else "–" for link in original.links()]
+        joins = [original.kind(*link) for link in original.links()]
         strengths.index = [f"{a} {j} {b}" for (a, b), j in zip(strengths.index, joins, strict=True)]
         return strengths[strengths.max(axis=1) > ABSENT]
 
@@ -119,12 +116,7 @@ def run_blurred(search: Search, role: int, kept: float) -> Stability:
         ]
         noisy = replace(search.changed(n_resamples=len(share)), variables=variables)
         graphs.append(noisy.run(rng).marks)
-    return Stability(np.concatenate(graphs), search.names, search.constraints)
-
-
-def check_shares(shares: Sequence[float], argument: str) -> None:
-    holds = shares and all(isinstance(share, Real) and 0 < share <= 1 for share in shares)
-    require(holds, argument, "be numbers above 0 and up to 1", shares)
+    return Stability(np.concatenate(graphs), search.constraints)
 
 
 def _blurred(variable: Variable, kept: float, rng: np.random.Generator) -> Floats:

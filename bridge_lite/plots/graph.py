@@ -27,8 +27,7 @@ class Edge:
     start: Hashable
     end: Hashable
     kind: str = "->"
-    hidden: bool = False
-    doubtful: bool = False
+    style: str = "-"  # dashed if hidden, dotted if doubtful
     colour: str = COLOURS["edge"]
     label: str = ""
 
@@ -114,7 +113,7 @@ def _write(axes: Axes, at: Floats, text: str, size: float, **style: Any) -> None
 def _draw_edge(axes: Axes, edge: Edge, line: Floats) -> None:
     from matplotlib.patches import Circle, Polygon
 
-    colour = COLOURS["guide"] if edge.hidden else edge.colour
+    colour = COLOURS["guide"] if edge.style == "--" else edge.colour
     for mark in (edge.kind[-1], edge.kind[0]):
         tip, distance = line[-1], np.linalg.norm(line - line[-1], axis=1)
         if mark != "-":
@@ -129,8 +128,7 @@ def _draw_edge(axes: Axes, edge: Edge, line: Floats) -> None:
                 else Polygon([tip, line[-1] + wing, line[-1] - wing], color=colour, lw=0)
             )
         line = line[::-1]
-    style = "--" if edge.hidden else ":" if edge.doubtful else "-"
-    axes.plot(*line.T, color=colour, linewidth=1.5, linestyle=style, solid_capstyle="butt")
+    axes.plot(*line.T, color=colour, linewidth=1.5, linestyle=edge.style, solid_capstyle="butt")
 
 
 def plot_p_values(p_values: pd.Series, alpha: float, ax: Axes | None) -> Axes:

@@ -17,18 +17,11 @@ EFFORT = 1_500_000
 
 def causal_columns(arrows: Sequence[tuple[int, int]], earliest: Ints) -> Ints:
     """Put each node to the right of its causes, and a first cause just before its first effect."""
-    import networkx as nx
-
-    graph = nx.DiGraph()
-    for cause, effect in arrows:  # arrows from different resamples can form a cycle
-        if not ({cause, effect} <= {*graph} and nx.has_path(graph, effect, cause)):
-            graph.add_edge(cause, effect)
-    column = np.array(earliest)
-    for node in nx.topological_sort(graph):
-        column[node] = max([column[node], *(column[cause] + 1 for cause in graph.pred[node])])
-    for node in graph:
-        if not graph.pred[node] and not earliest.any():
-            column[node] = min(column[effect] for effect in graph.succ[node]) - 1
+    column = earliest.tolist()
+    for _, (cause, effect) in itertools.product(earliest, arrows):  # ends even if there is a cycle
+        column[effect] = max(column[effect], column[cause] + 1)
+    for first in [] if earliest.any() else {a for a, _ in arrows} - {b for _, b in arrows}:
+        column[first] = min(column[effect] for cause, effect in arrows if cause == first) - 1
     return np.asarray(np.unique(column, return_inverse=True)[1])
 
 
@@ -124,13 +117,8 @@ def _detour(a: Floats, b: Floats, centres: Floats, half_sizes: Floats) -> Floats
     signs = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
     corners = centres[:, None] + signs * (half_sizes[:, None] + 1)
     points = np.vstack([a, b, corners.reshape(-1, 2)])
-
-    def neighbours(i: int) -> dict[int, dict[str, float]]:
-        clear = ~hits(points[[i] * len(points)], points, centres, half_sizes).any(axis=1)
-        lengths = np.linalg.norm(points - points[i], axis=1)
-        return {j: {"weight": lengths[j]} for j in np.flatnonzero(clear).tolist()}
-
-    visible = nx.Graph({i: neighbours(i) for i in range(len(points))})
+    clear = [~hits(np.full(points.shape, p), points, centres, half_sizes).any(1) for p in points]
+    visible = nx.Graph(np.linalg.norm(points - points[:, None], axis=2) * clear)
     turns = points[nx.dijkstra_path(visible, 0, 1)]
     return np.vstack([np.linspace(p, q, 20) for p, q in itertools.pairwise(turns)])
 

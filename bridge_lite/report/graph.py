@@ -5,9 +5,16 @@ from typing import Any
 
 from ..core.messages import joined
 from ..graphs.comparison import Comparison
+from ..graphs.criteria import adjusts_split
 from ..graphs.dag import DAG
-from ..graphs.identification import identifies_split
+from ..graphs.separation import Graph
 from .passages import Passage
+
+_USUAL = (
+    "This is the usual graph: the treatment moves each mediator, and each moves the outcome. Its "
+    "strongest claim is what it lacks, a hidden cause of both a mediator and the outcome. To state "
+    "your own, pass --dag."
+)
 
 
 def usual(roles: Mapping[str, Any]) -> DAG:
@@ -21,9 +28,8 @@ def usual(roles: Mapping[str, Any]) -> DAG:
 def supports(dag: DAG, roles: Mapping[str, Any]) -> bool:
     """Whether, by this graph, these covariates remove all confounding from the split."""
     treatment, covariates = roles["treatment"], roles.get("covariates", [])
-    graph = dag.to_networkx()
-    graph.add_nodes_from(covariates)
-    return dag.descendants(treatment).isdisjoint(covariates) and identifies_split(
+    graph: Graph = {name: set() for name in covariates} | dag._graph
+    return dag.descendants(treatment).isdisjoint(covariates) and adjusts_split(
         graph, treatment, roles["mediators"], roles["outcome"], covariates
     )
 
@@ -31,13 +37,7 @@ def supports(dag: DAG, roles: Mapping[str, Any]) -> bool:
 def assumption(dag: DAG, roles: Mapping[str, Any]) -> Passage:
     """Say where the graph came from, and whether the analysis fits it."""
     if dag == usual(roles):
-        return Passage(
-            [
-                "This is the usual graph: the treatment moves each mediator, and each moves the "
-                "outcome. Its strongest claim is what it lacks, a hidden cause of both a mediator "
-                "and the outcome. To state your own, pass --dag."
-            ]
-        )
+        return Passage([_USUAL])
     if supports(dag, roles):
         return Passage(["If your graph is right, this analysis identifies the effects."])
     found = dag.identify(roles["treatment"], roles["outcome"], mediators=roles["mediators"])
@@ -62,16 +62,8 @@ def differences(comparison: Comparison, roles: Mapping[str, Any]) -> Passage:
             f"Of these, {harmless.sum()} join two covariates, or are arrows from a covariate that "
             "the search did not find. They leave the analysis as it is, and are not listed."
         )
-    shown = found[~harmless]
-    if shown.empty:
-        return Passage(paragraphs)
-    arrow = shown["assumed"].where(shown["assumed"] != "", shown["found"])
-    table = shown.assign(
-        edge=shown["from"].astype(str) + " " + arrow + " " + shown["to"].astype(str),
-        strength=shown["strength"].map("{:.2f}".format),
-    )
-    columns = {"edge": "edge", "kind": "is", "strength": "strength", "next_step": "next step"}
-    return Passage(paragraphs, table[[*columns]].rename(columns=columns))
+    shown = comparison.describe().for_paper().assign(**{"next step": found["next_step"]})[~harmless]
+    return Passage(paragraphs, None if shown.empty else shown)
 
 
 def scores(comparison: Comparison) -> str:

@@ -19,7 +19,7 @@ NAMES, ONE_FIT = list(TRIAL), np.arange(1)
 @pytest.fixture
 def quintiles(unconstrained):
     variables = [Variable(name, TRIAL[name].to_numpy(float)) for name in NAMES]
-    data = BinnedData(variables, [np.arange(len(TRIAL))], np.zeros(4, int), unconstrained(4), 5)
+    data = BinnedData(variables, ([np.arange(len(TRIAL))], np.zeros(4, int)), unconstrained(4), 5)
     return data(np.ones((1, len(TRIAL))))
 
 

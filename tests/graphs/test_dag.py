@@ -59,6 +59,10 @@ def test_a_graph_pasted_from_dagitty_keeps_its_marks_and_positions():
         "dag\n{ A -> { B -> C } }",
         "A → B → C, A → C",
         "{A B} ->\n C; A -> B",
+        "dag G { A -> B -> C <- A }",
+        'strict digraph "my graph"\n{ graph [bb="0,0,1,1"] A -> B -> C <- A }',
+        "A\n\n  -> B\r\n-> C\n<- A",
+        'dag {\nA\n[\nexposure,\nlabel=""\n]\nA -> B\n[pos="1,2"]\n{A B} -> C\n}\n',
     ],
 )
 def test_spellings_of_one_graph(text):
@@ -70,6 +74,17 @@ def test_any_name_survives_the_round_trip(names):
     a, b, c = names
     dag = DAG([(a, b)], undirected=[(b, c)], bidirected=[(a, c)], latent=[a])
     assert DAG(dag.to_dagitty()) == dag
+
+
+def test_a_position_is_written_without_an_exponent():
+    dag = DAG("A", positions={"A": (1e-5, -2e16)})
+    assert '"0.00001,-20000000000000000.0"' in dag.to_dagitty()
+    assert DAG(dag.to_dagitty()).positions == dag.positions
+
+
+def test_a_variable_may_share_a_name_with_dagittys_words():
+    assert DAG("graph [latent]; graph -> dag; mag").latent == {"graph"}
+    assert DAG("dag -> {pag B}").edges == {("dag", "pag"), ("dag", "B")}
 
 
 def test_plain_names_need_no_quotes():
@@ -88,6 +103,8 @@ def test_plain_names_need_no_quotes():
         ("A [latnt]", "'latnt'"),
         ('A [pos="1"]', "two numbers"),
         ("A [selected]", "selection"),
+        ("mag { A <-> B }", "This is a mag"),
+        ("pag { A @-> B }", "This is a pag"),
         ("{" * 500, "Cannot read"),
         (["AB"], "list of pairs"),
         ([(i, i + 1) for i in range(300)], "limit is 200"),

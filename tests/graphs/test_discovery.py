@@ -187,7 +187,7 @@ def test_the_average_is_acyclic_even_when_the_majorities_are_not(seed):
     marks = HEAD * arrows + TAIL * arrows.swapaxes(1, 2)
     allowed = ring | ring.T & (rng.random() < 0.5)
     dag = Stability(
-        marks, range(size), Constraints(np.full(size, 2), allowed, ring & False)
+        marks, Constraints(np.full(size, 2), allowed, ring & False, range(size))
     ).averaged()
     assert nx.is_directed_acyclic_graph(nx.DiGraph(list(dag.edges))) and len(dag.edges) == size - 1
 

@@ -56,7 +56,7 @@ def problem(seed, *, bins=None):
     variables = [Variable(v, values) for v, values in enumerate(x)]
     variables[1] = Variable(1, np.digitize(x[1], np.quantile(x[1], [0.3, 0.7])) * 1.0, tuple("abc"))
     constraints = random_constraints(rng, 4)
-    shared = variables, [np.arange(N)], np.zeros(4, int), constraints
+    shared = variables, ([np.arange(N)], np.zeros(4, int)), constraints
     data = BinnedData(*shared, bins) if bins else GaussianData(*shared, None)
     weights = rng.multinomial(N, np.full(N, 1 / N), size=2)
     return variables, constraints, weights, data(weights.astype(float))
@@ -178,18 +178,17 @@ def test_shared_runs_of_pc_equal_causal_learns_on_each_resample(unconstrained):
     x[3] += 0.5 * x[2]
     weights = rng.multinomial(2000, np.full(2000, 1 / 2000), size=40)
     variables, constraints = [Variable(v, values) for v, values in enumerate(x)], unconstrained(4)
-    score = GaussianData(variables, [np.arange(2000)], np.zeros(4, int), constraints, None)(
+    score = GaussianData(variables, ([np.arange(2000)], np.zeros(4, int)), constraints, None)(
         1.0 * weights
     )
-    runs = list(constraint_based.run_each(constraint_based.pc, score, constraints, 0.05))
-    assert 1 < len(runs) < 40 == sum(len(fits) for fits, _ in runs)
-    for fits, marks in runs:
-        for fit in fits:
-            theirs = pc(np.repeat(x.T, weights[fit], axis=0), show_progress=False).G.graph
-            assert (np.select([marks == HEAD, marks == TAIL], [1, -1]) == theirs.T).all()
+    runs = list(constraint_based.run_each("pc", score, constraints, 0.05))
+    marks = np.concatenate(runs)
+    theirs = [pc(np.repeat(x.T, own, axis=0), show_progress=False).G.graph.T for own in weights]
+    ours = np.select([marks == HEAD, marks == TAIL], [1, -1])
+    assert 1 < len(runs) < 40 and sorted(ours.tolist()) == sorted(np.array(theirs).tolist())
     pearson = scipy.stats.pearsonr(*np.repeat(x[[0, 2]], weights[0], axis=1)).pvalue
     assert score.p_values(0, 2, [], np.arange(1))[0] == pytest.approx(pearson, rel=0.01)
-    assert all(nx.is_directed_acyclic_graph(nx.DiGraph((m == HEAD) * 1)) for _, m in runs)
+    assert all(nx.is_directed_acyclic_graph(nx.DiGraph((m == HEAD) * 1)) for m in marks)
 
 
 @pytest.mark.parametrize(

@@ -65,3 +65,15 @@ def test_every_result_draws_and_shows_names_as_typed(algorithm):
         ax.figure.canvas.draw()
         assert any(r"\$x\$" in text.get_text() for text in [*ax.texts, *ax.get_yticklabels()])
         assert "<b>" not in result._repr_html_()
+
+
+@pytest.mark.parametrize("algorithm", ["exact", "fci"])
+def test_every_result_prints_in_the_default_encoding_of_windows(algorithm):
+    trial, dag = bl.simulate.weak_signal(200, rng=1), bl.DAG("T -> M1 -> M2 -> Y")
+    found = bl.discover(trial.data, **trial.model.roles, algorithm=algorithm, n_resamples=20, rng=1)
+    results = [found, found.compare(dag), found.stress_grid(bins=3), found.stress_noise(0.5)]
+    results += [dag.check(trial.data), dag.identify("T", "Y")]
+    results += [bl.effects_by_graph(trial.data, found, most=1, n_resamples=200)]
+    text = str([(r, r.summary(), r.to_markdown(), r.to_latex(), r.to_csv()) for r in results])
+    text += str(dag.implied_independencies())
+    assert text.encode("cp1252", "replace").decode("cp1252") == text
