@@ -1,14 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+SLOW := test_assignments test_book test_promises test_site test_studies test_wheel report/test_command
 
-.PHONY: book test lab lint studies bench lock clean
+.PHONY: book test quick lab lint studies bench lock clean
 
 book: $(READY)  ## Run the chapters that changed, and leave the site in _build/html
 	$(BIN)/python -m book.build
 
 test: lint  ## Run everything: ruff, mypy, the package's tests, every chapter, the strict build
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup
+
+quick: $(READY)  ## Run the package's tests alone: no chapter, study, site, course, wheel or kernel
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup \
+		$(patsubst %,--ignore=tests/%.py,$(SLOW))
 
 lab: $(READY)  ## Open the chapters in JupyterLab
 	$(BIN)/jupyter lab book
