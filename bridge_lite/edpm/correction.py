@@ -53,7 +53,7 @@ class Effects:
 
 
 def draw_effects(
-    model: Model, weights: Weights, mixtures: list[Mixture], cap: float, seed: int
+    model: Model, weights: Weights, mixtures: list[Mixture], cap: float, level: float, seed: int
 ) -> Effects:
     in_arm = [np.flatnonzero(model.trial.arm == arm) for arm in (0, 1)]
     blocks = [
@@ -63,13 +63,17 @@ def draw_effects(
     ]
     order = np.concatenate(in_arm)
     stages, arm = weights.stages[:, order], model.trial.arm[order]
+    cluster = None if model.trial.cluster is None else model.trial.cluster[order]
     copula = Copula(KNOTS, N_SCORES) if model.has_confounder else None
-    resampler, draws, ratio = Resampler(arm), [], np.zeros(1)
+    resampler, draws, ratio = Resampler(arm, cluster), [], np.zeros(1)
     for number, mixture in progress(enumerate(mixtures), len(mixtures), "Correcting"):
         parts = [terms(mixture, columns, z, copula) for z, columns in blocks]
         found = Terms(*(np.hstack(part, dtype=float) for part in zip(*parts, strict=True)))
         rng = np.random.default_rng([seed, 1, number])
-        w = resampler.bayesian(WEIGHTS_PER_DRAW, rng).T
+        w = resampler.bayesian(WEIGHTS_PER_DRAW, rng)
+        if weights.stand_ins:
+            w = weights.stand_ins(w[:, np.argsort(order)])[:, order]
+        w = w.T
         plug_in = found.plug_in @ w / w.sum(axis=0)
         # Each term is divided by the sum of its own weights, which steadies it.
         step = sum(
@@ -80,6 +84,13 @@ def draw_effects(
         ratio = ratio + found.ratio[2:, arm == 1] / len(mixtures)
     chi = model.scale[-1] * np.transpose(draws, (1, 2, 0, 3))
     uncorrected, corrected = natural(chi[:, :1], chi[:, 2:], chi[:, 1:2])
+    if cluster is not None:
+        # Dirichlet weights on g clusters vary less than resamples do, by g / (g + 1).
+        fewest = min(len(np.unique(cluster[arm == z])) for z in (0, 1))
+        tails = (1 - np.array([resampler.widened(level), level])) / 2
+        wide, usual = scipy.special.ndtri(tails.clip(1e-16))
+        centre = corrected.mean(axis=(1, 2), keepdims=True)
+        corrected = centre + (corrected - centre) * wide / usual * np.sqrt(1 + 1 / fewest)
     return Effects(uncorrected, corrected, ratio)
 
 

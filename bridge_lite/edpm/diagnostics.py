@@ -7,25 +7,11 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.messages import Caution, Note, joined
-from ..data.trial import ARMS
+from ..data.gaps import effective_size
 from .model import Model
 from .propensity import Weights
 
 POOR_OVERLAP, HEAVY_STICK, FEW_EFFECTIVE, UNLIKELY_ARM = 0.9, 0.05, 0.25, 0.05
-
-
-def patterns(model: Model) -> pd.DataFrame:
-    """Count the rows with each combination of missing values, by arm."""
-    names, trial = np.array(["confounder", "mediator", "outcome"]), model.trial
-    kinds, kind_of = np.unique(~model.seen.T, axis=0, return_inverse=True)
-    counts = {
-        "no " + " or ".join(names[lost]) if lost.any() else "complete": np.bincount(
-            trial.arm[kind_of.ravel() == number], minlength=2
-        )
-        for number, lost in enumerate(kinds)
-    }
-    counts["no covariate"] = trial.counts().loc["no covariate"].to_numpy()
-    return pd.DataFrame(counts, index=list(ARMS)).T
 
 
 def overlap(ratio: Floats, own: Floats, cap: float) -> pd.Series:
@@ -71,15 +57,20 @@ def truncation_cautions(last_sticks: Floats, components: Sequence[int]) -> Itera
 
 
 def missingness(model: Model, weights: Weights) -> Iterator[Note]:
-    if not model.seen.all():
-        names = [model.measured[v - 3].name for v in weights.order if v or model.has_confounder]
-        text = (
-            f"Values were taken to go missing at random, in the order {joined(names)}: losing one "
-            "could depend on the treatment, the covariates and those before it."
+    if weights.stand_ins:
+        size = effective_size(weights.stand_ins.weights[model.trial.is_complete])
+        yield Note(
+            "A gap could depend on all that was seen of its row, the outcome included. In the "
+            f"correction, weighted complete rows stood for such rows, and were worth {size:,.0f}.",
+            "missing",
         )
-        if n := (model.seen.sum(axis=0) > weights.reached.sum(axis=0)).sum():
-            text += f" In {n:,} rows one was seen after a gap, and informed only the mixture."
-        yield Note(text, "missing")
+    elif not model.seen.all():
+        names = [model.measured[v - 3].name for v in weights.order if v or model.has_confounder]
+        yield Note(
+            f"Values were taken to go missing at random, in the order {joined(names)}: losing one "
+            "could depend on the treatment, the covariates and those before it.",
+            "missing",
+        )
 
 
 def assumptions(model: Model) -> Iterator[Note]:

@@ -67,6 +67,8 @@ def bayes_mediate(
     outcome: Hashable,
     post_treatment: Hashable = None,
     covariates: Sequence[Hashable] = (),
+    categorical: Sequence[Hashable] = (),
+    cluster: Hashable = None,
     control: Any = None,
     treated: Any = None,
     rho: Any = (0, 0.9),
@@ -91,12 +93,12 @@ def bayes_mediate(
     by a Gaussian copula. An enriched Dirichlet process mixture is fitted to all the variables, and
     each draw is corrected by the influence function (Zhang and Daniels 2026).
 
-    The confounder, mediator and outcome must be continuous, and may be missing at random. Rows are
-    assumed to be independent. The first call after installing compiles the sampler.
+    The confounder, mediator and outcome must be continuous, and may be missing at random. The first
+    call after installing compiles the sampler.
 
     Parameters
     ----------
-    data, treatment, outcome, control, treated, missing, not_missing
+    data, treatment, outcome, categorical, control, treated, missing, not_missing
         As in :func:`mediate`. The treatment may depend on the covariates.
     mediator
         One column.
@@ -105,12 +107,15 @@ def bayes_mediate(
         With None there is no such confounder, and ``rho`` plays no part.
     covariates
         Columns measured before the treatment. Text, and a number with up to 7 values, is nominal.
+    cluster
+        The school, clinic or other group of each row. The correction then weights whole groups.
+        Without it, rows are taken to be independent.
     rho
         The copula's correlation, given the covariates. A number to assume. Or a pair, for intervals
         that hold at every value between the two, with the estimate averaged over them. Or a frozen
         ``scipy.stats`` distribution, to average over.
     components
-        The most outer clusters, and the most inner ones in each. ``(1, 1)`` is a linear model.
+        The mixture's most outer clusters, and most inner ones in each. ``(1, 1)`` is linear.
     moves
         Whether the sampler also tries to move whole inner clusters.
     ratio_cap
@@ -148,7 +153,7 @@ def bayes_mediate(
     with one_thread():
         mixtures = run_chains(model, components, n_sweeps, n_draws, bool(moves), settings.rng)
         weights = Weights.of(model)
-        effects = draw_effects(model, weights, mixtures, settings.ratio_cap, settings.rng)
+        effects = draw_effects(model, weights, mixtures, settings.ratio_cap, level, settings.rng)
     return MediationPosterior(model.trial, settings, model, mixtures, weights, effects)
 
 

@@ -49,6 +49,10 @@ class Model:
         self.seen = ~np.isnan(late)
         counted = np.logical_or.accumulate(self.seen[::-1])[::-1]
         counted[0] &= self.has_confounder
+        # A filled covariate is a line in V and M, which a cluster would learn. So while most rows
+        # have none, the others are left to the correction.
+        filled = np.any([v.gaps for v in (trial.assignment, *trial.covariates)], axis=0)
+        counted &= ~filled | (filled.mean() > 0.5)
 
         factors = [c.values for c in trial.covariates if c.kind <= Kind.RATING]
         blocks = [np.ones((1, n)), trial.arm[None], *(x == np.unique(x)[1:, None] for x in factors)]

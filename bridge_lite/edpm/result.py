@@ -110,19 +110,22 @@ class MediationPosterior(TrialResult):
     @property
     def overlap(self) -> pd.Series:
         """The mean of the density ratio among the treated, which should be 1, and its extremes."""
-        own = self._weights.stages[2, self._trial.arm == 1]
+        own = self._weights.complete[self._trial.arm == 1]
         return diagnostics.overlap(self._ratio, own, self._settings.ratio_cap)
 
     @property
     def counts(self) -> pd.DataFrame:
-        """How many rows of each arm were complete, and how many lacked what."""
-        return diagnostics.patterns(self._model)
+        """How many rows of each arm were complete, and how many had each kind of gap."""
+        trial, counts = self._trial, self._trial.counts()
+        for kind, own in zip(["no mediator", "no confounder"], trial.mediators[::-1], strict=False):
+            counts.loc[kind] = np.bincount(trial.arm[own.gaps], minlength=2)
+        return counts
 
     def replicas(self) -> pd.DataFrame:
         """Simulate the trial again from twenty of the mixtures, for the same people and arms.
 
         People drop out of a replica as they did from the trial, by chances that depend on their
-        earlier values.
+        other values.
         """
         from .mixture import Arm
 
@@ -167,7 +170,7 @@ class MediationPosterior(TrialResult):
         """Draw the mediator in each arm, and the treated rows' weights. ``ax`` takes two axes."""
         trial = self._trial
         mediator = pd.Series(trial.mediators[-1].values, trial.arm, name=trial.mediators[-1].name)
-        ratio = np.where(self._weights.reached[2, trial.arm == 1], self._ratio, np.nan)
+        ratio = np.where(self._weights.complete[trial.arm == 1] > 0, self._ratio, np.nan)
         return posteriors.plot_ratio(mediator, ratio, self._settings.ratio_cap, ax)
 
     @property
@@ -192,13 +195,17 @@ class MediationPosterior(TrialResult):
     def describe(self) -> Description:
         trial, settings, model = self._trial, self._settings, self._model
         mixing, kind = self.convergence(), "an enriched Dirichlet process mixture"
+        units = "took rows as independent"
+        if trial.cluster is not None:
+            units = f"weighted {trial.cluster.max() + 1:,} clusters, with a small-sample allowance"
         methods = {
             "model": f"We fitted {kind if max(settings.components) > 1 else 'linear regressions'}, "
             f"{trial.adjustment}, and gave each posterior draw a one-step correction by the "
-            "influence function (Zhang and Daniels 2026).",
+            f"influence function (Zhang and Daniels 2026). The correction {units}.",
             "sampling": f"We ran {CHAINS} chains of {settings.n_sweeps:,} sweeps from seed "
             f"{self.seed}, and kept {len(self._mixtures):,} draws. The effects' largest R-hat was "
-            f"{mixing['r_hat'].max():.2f}.",
+            f"{mixing['r_hat'].max():.2f}, and their smallest effective sample size "
+            f"{mixing['ess'].min():,.0f}, before or after the correction.",
         }
         if model.has_confounder:
             methods["rho"] = (

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 import bridge_lite as bl
+from bridge_lite import report
 from bridge_lite.edpm import correction, propensity
 
 TRIAL = bl.simulate.moved_confounder(400, kappa=1, rng=0)
@@ -113,8 +114,11 @@ def test_with_no_confounder_it_is_the_triply_robust_estimator():
 def test_the_logistic_fit_matches_statsmodels(monkeypatch):
     monkeypatch.setattr(propensity, "SHRINKAGE", 0)
     x = sm.add_constant(TRIAL.data[["M", "C1"]])
-    expected = sm.Logit(TRIAL.data["Z"], x).fit(disp=0).predict(x)
-    assert propensity.chances(x.to_numpy().T, TRIAL.data["Z"].to_numpy()) == pytest.approx(expected)
+    w = np.arange(400) % 3
+    expected = sm.GLM(TRIAL.data["Z"], x, sm.families.Binomial(), freq_weights=w).fit().predict(x)
+    assert propensity.chances(x.to_numpy().T, TRIAL.data["Z"].to_numpy(), w) == pytest.approx(
+        expected
+    )
 
 
 def test_rho_between_the_knots_is_as_if_it_were_one(post, monkeypatch):
@@ -169,9 +173,64 @@ def test_every_pattern_of_missing_values_is_counted():
     data = TRIAL.data.copy()
     data[["V", "M", "Y", "C1"]] = data[["V", "M", "Y", "C1"]].mask(lost)
     post = fit(data, rho=0.5)
-    assert post.counts.sum().sum() == 400 and len(post.counts) >= 8
-    assert post.counts.loc["no confounder"].sum() == (lost == [1, 0, 0, 0]).all(axis=1).sum()
-    assert "after a gap" in str(post) and errors(post, TRIAL.truth).max() < 3
+    kinds = ["no confounder", "no mediator", "no outcome", "no covariate", "complete"]
+    assert post.counts.loc[kinds].sum(axis=1).tolist() == [*lost.sum(0), (~lost.any(1)).sum()]
+    assert "stood for" in str(post) and errors(post, TRIAL.truth).max() < 3
+
+
+@pytest.mark.parametrize("lost", [["M"], ["V"], ["C1"], ["V", "M", "C1"]])
+def test_a_gap_may_depend_on_the_outcome(lost):
+    trial, rng = bl.simulate.moved_confounder(4000, kappa=0.5, rng=0), np.random.default_rng(0)
+    whole = trial.data
+    odds = stats.zscore(whole["Y"].clip(upper=8)) * whole["Z"] - 0.6 - 0.4 * len(lost)
+    data = whole.assign(**{name: whole[name].mask(rng.logistic(odds) > 0) for name in lost})
+    options = {"rho": 0.5, "components": (4, 2)}
+    post = fit(data, **options)
+    assert errors(post, trial.truth).max() < 3
+    assert errors(fit(data.dropna(), **options), trial.truth)["TE"] > 4
+    assert errors(post, fit(whole, **options).summary()["estimate"])["TE"] < 1
+
+
+def test_clusters_give_the_width_of_a_t_test_on_their_means():
+    rng = np.random.default_rng(0)
+    school = rng.permutation(np.arange(600) % 20)
+    data = pd.DataFrame({"school": school, "Z": school % 2, "M": rng.normal(size=600)})
+    data["Y"] = rng.normal(data["M"] + rng.normal(size=20)[school])
+    means = data.groupby("school")["Y"].mean()
+    low, high = stats.ttest_ind(means[1::2], means[::2]).confidence_interval()
+    roles = {"post_treatment": None, "covariates": []}
+    post, naive = fit(data, **roles, cluster="school"), fit(data, **roles)
+    found = post.summary().loc["TE", ["low", "high"]].tolist()
+    assert found == pytest.approx([low, high], abs=0.07 * (high - low))
+    assert np.ptp(naive.summary().loc["TE", ["low", "high"]]) < (high - low) / 3
+    assert "20 clusters" in post.describe().on("model")
+    assert "rows as independent" in naive.describe().on("model")
+
+
+def test_codes_named_as_categorical_are_as_text():
+    data = TRIAL.data.assign(site=np.arange(400) % 9)
+    coded = fit(data, covariates=["site"], categorical=["site"])
+    text = fit(data.assign(site="s" + data["site"].astype(str)), covariates=["site"])
+    assert coded.summary().equals(text.summary())
+
+
+@pytest.mark.parametrize("design", ["uneven arms", "drop-out"])
+def test_a_covariate_may_change_the_effect(design):
+    def leave(data, rng):
+        return data.assign(Y=data["Y"].mask(rng.logistic(2 * data["x"] - 1.5) > 0))
+
+    uneven = design == "uneven arms"
+    equations = {
+        "x": lambda rng, n: rng.integers(2, size=n),
+        "Z": lambda x, rng, n: rng.random(n) < 0.5 + 0.35 * x * uneven,
+        "V": lambda Z, rng: rng.normal(0.3 * Z),
+        "M": lambda Z, V, x, rng: rng.normal(Z * (0.3 + 0.5 * x) + 0.3 * V + 0.5 * x),
+        "Y": lambda Z, V, M, x, rng: rng.normal(1.2 * Z * x + M * (0.3 + 0.4 * x) + 0.3 * V),
+    }
+    roles = {"treatment": "Z", "mediators": ["M"], "outcome": "Y", "post_treatment": "V"}
+    model = bl.simulate.StructuralModel(equations, **roles, dropout=None if uneven else leave)
+    post = fit(model.sample(4000, rng=0).data, covariates=["x"], rho=0, components=(6, 3))
+    assert errors(post, model.truth).max() < 3
 
 
 @pytest.mark.parametrize(
@@ -233,7 +292,7 @@ def test_every_figure_draws_and_replicas_resemble_the_data(confounder):
     )
 
 
-@pytest.mark.parametrize(("cause", "lost"), [("M", "Y"), ("V", "MY"), ("M", "VY")])
+@pytest.mark.parametrize(("cause", "lost"), [("M", "Y"), ("V", "MY"), ("M", "VY"), ("Y", "M")])
 def test_replicas_resemble_those_who_stayed_when_drop_out_is_selective(cause, lost):
     whole = bl.simulate.moved_confounder(2000, kappa=1, rng=0).data
     leaves = np.random.default_rng(0).logistic(-2 * whole[cause]) > 0
@@ -242,5 +301,15 @@ def test_replicas_resemble_those_who_stayed_when_drop_out_is_selective(cause, lo
     selection = (data.mean() - whole.mean())[[*lost]]
     assert selection.min() > 0.4
     assert ((replicas.mean() - data.mean())[[*lost]].abs() < selection / 4).all()
-    assert replicas["Y"].isna().mean() == pytest.approx(leaves.mean(), abs=0.03)
+    assert replicas[lost[-1]].isna().mean() == pytest.approx(leaves.mean(), abs=0.03)
     assert replicas[[*lost]].isna().nunique(axis=1).mean() < 1.01
+
+
+def test_the_report_says_what_was_fitted():
+    def methods(**options):
+        return repr(report.natural.Wording(fit(**options)).methods())
+
+    usual, plain = methods(), methods(components=(1, 1), post_treatment=None, n_sweeps=100)
+    assert "Dirichlet" in usual and "copula" in usual and "200 sweeps" in usual
+    assert "linear regressions" in plain and "100 sweeps" in plain
+    assert not any(word in plain for word in ("Dirichlet", "copula", "missing", "None"))
