@@ -10,7 +10,7 @@ import pandas as pd
 
 from .core.checks import check_count, require
 from .core.estimands import MAIN_EFFECTS, PARTS
-from .core.messages import Caution, DataError, listing
+from .core.messages import Caution, DataError, Note, listing
 from .core.results import Description, Result, interval_format, with_interval
 from .core.running import progress
 from .data.gate import check_trial
@@ -150,18 +150,14 @@ class EffectsByGraph(Result):
             f"{100 * self._level:g}% BCa intervals from "
             f"{self._n_resamples:,} resamples, seed {self._search.rng}.",
         ]
-        notes = [
-            *self._cautions,
-            _survival("indirect", indirect),
-            _survival("direct", direct),
-            "The intervals ignore that the data chose the graph. Report the analysis that you "
-            "planned, and these beside it.",
-        ]
+        notes = [*self._cautions, _survival("indirect", indirect), _survival("direct", direct)]
+        advice = "Report the analysis that you planned, and these beside it."
+        notes.append(Note(f"No interval allows for the choice of graph. {advice}", "search"))
         title = f"How {self._search.treatment} affects {self._search.outcome}, by graph"
         return Description(title, facts, table, notes)
 
 
-def _survival(name: str, rows: pd.DataFrame) -> str:
+def _survival(name: str, rows: pd.DataFrame) -> Note:
     sides = {"lies above": rows["low"] > 0, "lies below": rows["high"] < 0}
     sides["includes"] = ~(sides["lies above"] | sides["lies below"])
     parts = [
@@ -169,7 +165,8 @@ def _survival(name: str, rows: pd.DataFrame) -> str:
         for side, holds in sides.items()
         if holds.any()
     ]
-    return f"Of these {len(rows)} analyses, the {name} effect's interval {', and '.join(parts)}."
+    text = f"Of these {len(rows)} analyses, the {name} effect's interval {', and '.join(parts)}."
+    return Note(text, "agreement", name)
 
 
 def _analysis(mediators: Sequence[Hashable], covariates: Sequence[Hashable]) -> str:

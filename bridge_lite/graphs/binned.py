@@ -51,7 +51,8 @@ class BinnedScore:
 
     def __init__(self, data: BinnedData, weights: Floats) -> None:
         self._data, self.n_fits, self.richest = data, len(weights), data.richest
-        self._weights = [weights.take(rows, axis=1).astype(np.int32) for rows in data.rows]
+        kind = float if (weights != np.rint(weights)).any() else np.int32
+        self._weights = [weights.take(rows, axis=1).astype(kind) for rows in data.rows]
         self._log_n = [np.log(np.maximum(own.sum(axis=1), 1)) for own in self._weights]
         counts = np.arange(int(weights.sum(axis=1).max()) + 1)
         self._n_log_n = counts * np.log(np.maximum(counts, 1))
@@ -107,7 +108,9 @@ class BinnedScore:
         if (new := fits[np.isnan(known[fits])]).size:
             cells = self._data.cells_of(members(variables), stage)
             counts = cells @ self._weights[stage][new].T
-            known[new] = self._n_log_n.take(counts).sum(axis=0)
+            whole = counts.dtype == np.int32
+            terms = self._n_log_n.take(counts) if whole else scipy.special.xlogy(counts, counts)
+            known[new] = terms.sum(axis=0)
         return known[fits]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..core.messages import ArgumentError, listing, suggestion
+from ..core.messages import ArgumentError, Note, listing, suggestion
 from ..core.results import Description, Result
 from ..plots.graph import Edge, plot_graph
 from ..plots.theme import COLOURS, Axes
@@ -88,11 +88,10 @@ class Comparison(Result):
             edge = f"{a} {assumed or found} {b}"
             table.append([edge, kind, f"{strength:.2f}", f"Step {step}. {advice}"])
         title = f"The graphs differ in {self.shd} edge{'s' * (self.shd != 1)}"
-        facts = [
-            f"SHD {self.shd}, precision {self.precision:.2f}, recall {self.recall:.2f}, "
-            f"Jaccard {self.jaccard:.2f}."
-        ]
-        return Description(title if self.shd else "The graphs agree", facts, table, self._notes)
+        shares = (f"{n} {vars(self)[n.lower()]:.2f}" for n in ("precision", "recall", "Jaccard"))
+        facts = [Note(f"SHD {self.shd}, {', '.join(shares)}.", "agreement")]
+        notes = [Note(note, "reading") for note in self._notes]
+        return Description(title if self.shd else "The graphs agree", facts, table, notes)
 
 
 def compare_graphs(dag: DAG | str, stability: Stability, stressed: list[Stability]) -> Comparison:
@@ -102,9 +101,8 @@ def compare_graphs(dag: DAG | str, stability: Stability, stressed: list[Stabilit
     undrawn = [name for name in names if name not in assumed.nodes]
     if unanalysed and undrawn:
         raise ArgumentError(
-            f"The graph has {unanalysed[0]!r}, which was not searched, and lacks "
-            f"{listing(undrawn)}.{suggestion(unanalysed[0], undrawn)} If they are different "
-            "variables, name them all in the graph, with or without arrows."
+            f"{unanalysed[0]!r} was not searched, and the graph lacks {listing(undrawn)}."
+            f"{suggestion(unanalysed[0], undrawn)} If they differ, name them all in the graph."
         )
     theory, found = _edges_among(assumed, names), _edges_among(stability.averaged(), names)
     others = [_edges_among(other.averaged(), names) for other in stressed]
@@ -139,10 +137,8 @@ def compare_graphs(dag: DAG | str, stability: Stability, stressed: list[Stabilit
 
     n_agreed = int(pairs["kind"].isin(_AGREED).sum())
     n_found, n_assumed = (int((pairs[graph] != "").sum()) for graph in ("found", "assumed"))
-    precision, recall, jaccard = (
-        n_agreed / total if total else 1.0
-        for total in (n_found, n_assumed, n_found + n_assumed - n_agreed)
-    )
+    totals = n_found, n_assumed, n_found + n_assumed - n_agreed
+    precision, recall, jaccard = (n_agreed / total if total else 1.0 for total in totals)
     notes = [f"An edge is found if over {MAJORITY:.0%} of resamples have it."]
     if len(assumed.nodes) + len(undrawn) > len(names):
         notes.append(

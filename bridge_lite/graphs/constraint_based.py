@@ -61,11 +61,8 @@ def run_each(name: str, score: Score, constraints: Constraints, alpha: float) ->
 
 def _pc(test: _Test) -> Any:
     """The order-independent PC of Colombo and Maathuis (2014)."""
-    from causallearn.utils.PCUtils import Meek, UCSepset
+    from causallearn.utils.PCUtils import BackgroundKnowledgeOrientUtils, Meek, UCSepset
     from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
-    from causallearn.utils.PCUtils.BackgroundKnowledgeOrientUtils import (
-        orient_by_background_knowledge,
-    )
     from causallearn.utils.PCUtils.SkeletonDiscovery import skeleton_discovery
 
     found = skeleton_discovery(test.no_data, test.alpha, test, stable=True, show_progress=False)
@@ -73,7 +70,7 @@ def _pc(test: _Test) -> Any:
     knowledge, nodes = BackgroundKnowledge(), found.G.nodes
     for cause, effect in np.argwhere(test.constraints.one_way):
         knowledge.add_forbidden_by_node(nodes[effect], nodes[cause])
-    orient_by_background_knowledge(found, knowledge)
+    BackgroundKnowledgeOrientUtils.orient_by_background_knowledge(found, knowledge)
     found = UCSepset.uc_sepset(found, priority=2, background_knowledge=knowledge)
     return Meek.meek(found, background_knowledge=knowledge).G
 

@@ -39,6 +39,13 @@ def front_door(graph: Graph, x: Hashable, y: Hashable, usable: Nodes, given: Nod
     return []
 
 
+def has_path(graph: Graph, x: Hashable, mediators: Nodes, y: Hashable, kind: str) -> bool:
+    """Say whether a causal path passes a mediator, or for the ``kind`` "direct" avoids them all."""
+    if kind == "direct":
+        return x in ancestors(graph, [y], avoiding=mediators)
+    return x in ancestors(graph, ancestors(graph, [y], avoiding=[x]).intersection(mediators))
+
+
 def is_identified(
     graph: Graph, measured: Nodes, x: Hashable, y: Hashable, mediators: Nodes
 ) -> bool:

@@ -13,11 +13,12 @@ import pandas as pd
 
 from ..core.checks import as_list, check_limit, require
 from ..core.messages import ArgumentError, listing, suggestion
+from ..data.gate import check_columns
 from ..data.settings import Declared
 from ..plots.graph import Edge, plot_graph
 from ..plots.theme import Axes
 from . import dagitty, separation
-from .checking import CheckResult, Independence, check_independencies
+from .checking import CheckResult, Independence, check_independencies, cluster_numbers
 from .criteria import back_doors
 from .dagitty import Pair
 from .identification import Identification, Question
@@ -158,8 +159,7 @@ class DAG:
         """
         self._apart([treatment], [outcome])
         cut, forbidden = back_doors(self._graph, [treatment], [outcome])
-        found = self._separators(cut, treatment, outcome, {*self._measured} - forbidden)
-        return [set(names) for names in found]
+        return [*map(set, self._separators(cut, treatment, outcome, {*self._measured} - forbidden))]
 
     def implied_independencies(self) -> list[Independence]:
         """Return what the graph predicts about the measured variables, as ``(x, y, given)``.
@@ -179,13 +179,15 @@ class DAG:
         data: pd.DataFrame,
         *,
         alpha: float = 0.05,
+        categorical: Sequence[Hashable] = (),
+        cluster: Hashable = None,
         missing: Declared = None,
         not_missing: Declared = None,
     ) -> CheckResult:
         """Test each implied independence on the data, allowing for curves.
 
-        Holm's correction keeps the chance of any false alarm below ``alpha``. Rows are assumed to
-        be independent. ``missing`` and ``not_missing`` are as in :func:`mediate`.
+        Holm's correction keeps the chance of any false alarm below ``alpha``. The other options
+        are as in :func:`mediate`. Without ``cluster``, rows are taken as independent.
 
         Examples
         --------
@@ -196,8 +198,10 @@ class DAG:
         >>> bl.DAG("T -> M1 -> M2 -> M3 -> Y").check(data).passed
         False
         """
-        claims = self.implied_independencies()
-        return check_independencies(data, self._measured, claims, alpha, missing, not_missing)
+        declared = missing, not_missing
+        variables = check_columns(data, self._measured, *declared, self._known(categorical))
+        clusters = None if cluster is None else cluster_numbers(data, cluster, *declared)
+        return check_independencies(variables, self.implied_independencies(), clusters, alpha)
 
     def identify(
         self,
@@ -221,7 +225,7 @@ class DAG:
         treatment = self._marked("exposure", "{treatment}") if treatment is None else treatment
         outcome = self._marked("outcome", "{outcome}") if outcome is None else outcome
         ends, through = self._apart([treatment, outcome], mediators)
-        for name in [*ends, *through]:
+        for name in ends + through:
             require(name not in self.latent, "A variable with a role", "not be latent", name)
         question = Question(self._graph, self._measured, treatment, outcome)
         return question.answer(question.between if mediators is None else through)
@@ -282,10 +286,8 @@ def known(names: Any, variables: Sequence[Hashable]) -> list[Hashable]:
     """Return a name or several as a list, having checked that each is among ``variables``."""
     for name in (names := as_list(names)):
         if name not in variables:
-            raise ArgumentError(
-                f"{name!r} is not one of the variables.{suggestion(name, variables)} "
-                f"They are {listing(variables, most=20)}."
-            )
+            problem = f"{name!r} is not one of the variables, {listing(variables, most=20)}."
+            raise ArgumentError(problem + suggestion(name, variables))
     return list(names)
 
 

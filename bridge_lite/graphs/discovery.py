@@ -20,6 +20,7 @@ def discover(
     mediators: Sequence[Hashable],
     outcome: Hashable,
     covariates: Sequence[Hashable] = (),
+    categorical: Sequence[Hashable] = (),
     cluster: Hashable = None,
     control: Any = None,
     treated: Any = None,
@@ -51,8 +52,9 @@ def discover(
 
     Parameters
     ----------
-    data, treatment, mediators, outcome, covariates, cluster, control, treated, missing, not_missing
-        As in :func:`mediate`, except that a mediator or the outcome may also be text.
+    data, treatment, mediators, outcome, covariates, categorical, cluster, control, treated
+        As in :func:`mediate`, like ``missing`` and ``not_missing``. But here a mediator or the
+        outcome may also be text, or ``categorical``.
     algorithm
         ``"exact"`` finds the best score for up to 10 variables, and uses tabu search for more.
         ``"mmhc"``, ``"hc"`` and ``"tabu"`` are the paper's searches, on bins.

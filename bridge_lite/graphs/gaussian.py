@@ -187,16 +187,14 @@ class GaussianScore:
 
 
 def _columns(variable: Variable) -> Floats:
-    """A line and two bends, or indicators. Rows without a value hold zeros, and are never used."""
+    """A line and two bends, or indicators. A row with no value repeats another's, unused."""
     present = ~np.isnan(variable.values)
     if variable.levels:
         columns = variable.indicators()[present, 1:]
         columns = (columns - columns.mean(axis=0)) / columns.std(axis=0)
     else:
-        columns = natural_basis(variable.values[present])
-    filled = np.zeros((len(present), columns.shape[1]))
-    filled[present] = columns
-    return filled
+        columns = natural_basis(variable.seen)
+    return columns[np.cumsum(present) - 1]
 
 
 def _eliminate(matrices: Floats, count: int) -> tuple[Floats, Floats]:

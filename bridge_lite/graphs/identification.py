@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..core.messages import Note, joined
 from ..core.results import Description, Result
-from .criteria import adjusts_split, back_doors, front_door, is_identified
+from .criteria import adjusts_split, back_doors, front_door, has_path, is_identified
 from .separation import Graph, ancestors, descendants, minimal_separators, open_paths, spelt
 
 Names = list[Hashable]
@@ -20,6 +20,9 @@ class _Verdict(NamedTuple):
     answer: str  # yes, no or unknown
     meaning: str
     adjust_for: tuple[Hashable, ...] | None = None
+
+
+_UNKNOWN = _Verdict("unknown", "Give the undirected edges their directions, and ask again.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,8 +76,9 @@ class Question:
 
     def __init__(self, graph: Graph, measured: Names, x: Hashable, y: Hashable) -> None:
         self.graph, self.measured, self.x, self.y = graph, measured, x, y
-        self.affected, self.causes = descendants(graph, [x]), ancestors(graph, [y], avoiding=[x])
-        self.between = [node for node in measured if node in self.affected & self.causes - {y}]
+        self.affected, causes = descendants(graph, [x]), ancestors(graph, [y], avoiding=[x])
+        self.certain = {node: {c for c in graph[node] if node not in graph[c]} for node in graph}
+        self.between = [node for node in measured if node in self.affected & causes - {y}]
 
     def answer(self, mediators: Names) -> Identification:
         graph, x, y, total = self.graph, self.x, self.y, self._total()
@@ -82,11 +86,12 @@ class Question:
         title += f", through {joined(mediators)}?" if mediators else "?"
         split, roles = self._split(mediators)
         verdicts = {"total": total, "direct": split, "indirect": split}
-        if mediators and split.adjust_for is None:
-            if x not in ancestors(graph, [y], avoiding=mediators):
-                verdicts["direct"] = _Verdict("yes", "No path avoids the mediators, so it is 0.")
-            if {*mediators}.isdisjoint(self.between):
-                verdicts["indirect"] = _Verdict("yes", "No causal path has a mediator, so it is 0.")
+        for part in ("direct", "indirect") if mediators else ():
+            if not has_path(graph, x, mediators, y, part):
+                meaning = f"The graph has no {part} path, so it says that this effect is 0."
+                verdicts[part] = _Verdict("yes", meaning, split.adjust_for)
+            elif split.answer == "no" and not has_path(self.certain, x, mediators, y, part):
+                verdicts[part] = _UNKNOWN
 
         advice = "No estimator in this package fits this graph."
         if roles:
@@ -116,12 +121,9 @@ class Question:
             return _Verdict("yes", "There is no causal path, so the graph says the effect is 0.")
         door = partial(front_door, graph, x, y, self.between)
         if door(given := []) or door(given := _fewest(self._baseline([]), door)):
-            return _Verdict(
-                "yes",
-                "No adjustment removes the confounding, but the whole effect passes through "
-                f"{joined(door(given))}, so the front-door formula gives it"
-                + (f", among people alike in {joined(given)}." if given else "."),
-            )
+            how = f"passes through {joined(door(given))}, so the front-door formula gives it"
+            how += f", among people alike in {joined(given)}." if given else "."
+            return _Verdict("yes", f"No adjustment is enough, but the whole effect {how}")
         why = f"No measured variables close every back door between {x} and {y}."
         more = " There is no other formula either."
         behind = ancestors(cut, [y])  # an instrument shares no cause with the outcome
@@ -142,27 +144,21 @@ class Question:
             return self._by_any_formula(mediators, self._open_door(mediators, baseline)), None
         covariates = _fewest(baseline, partial(splits, added))
         roles = {"treatment": self.x, "mediators": [*added, *mediators], "outcome": self.y}
-        verdict = _adjustment(covariates, "the treatment, mediators and outcome")
-        if added:
-            verdict = self._by_any_formula(
-                mediators,
-                f"The treatment affects {joined(added)}, which in turn confounds a mediator and "
-                f"the outcome. Ignoring {joined(added)} leaves that confounding in, and adjusting "
-                "for it as a covariate blocks part of the effect.",
-            )
-        elif {*mediators}.isdisjoint(self.between):
-            zero = " No mediator lies on a causal path, so the graph says the indirect effect is 0."
-            verdict = verdict._replace(meaning=verdict.meaning + zero)
-        return verdict, roles | {"covariates": covariates}
+        roles["covariates"] = covariates
+        if not added:
+            return _adjustment(covariates, "the treatment, mediators and outcome"), roles
+        obstacle = (
+            f"The treatment affects {joined(added)}, which in turn confounds a mediator and the "
+            "outcome. Ignoring it leaves that in, and adjusting for it blocks part of the effect."
+        )
+        return self._by_any_formula(mediators, obstacle), roles
 
     def _by_any_formula(self, mediators: Names, obstacle: str, if_none: str = "") -> _Verdict:
         """More arrows never help, so a "no" without the undirected edges is a "no" with them."""
-        graph, causes = self.graph, ancestors(self.graph, [self.y])
-        certain = {node: {c for c in graph[node] if node not in graph[c]} for node in graph}
-        if not is_identified(certain, self.measured, self.x, self.y, mediators):
+        if not is_identified(self.certain, self.measured, self.x, self.y, mediators):
             return _Verdict("no", obstacle + if_none)
-        if any(certain[node] != graph[node] for node in causes):
-            return _Verdict("unknown", "Give the undirected edges their directions, and ask again.")
+        if any(self.certain[node] != self.graph[node] for node in ancestors(self.graph, [self.y])):
+            return _UNKNOWN
         return _Verdict("yes", f"{obstacle} But the general formula (the ID algorithm) gives it.")
 
     def _baseline(self, mediators: Names) -> Names:

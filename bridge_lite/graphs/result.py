@@ -17,6 +17,7 @@ from ..core.results import Description
 from ..data.trial import TrialResult
 from ..plots.graph import Edge, plot_graph
 from ..plots.theme import COLOURS, Axes
+from .checking import INDEPENDENT_ROWS
 from .comparison import Comparison, compare_graphs
 from .constraints import MEDIATOR, OUTCOME
 from .dag import DAG, Positions
@@ -180,6 +181,8 @@ class Discovery(TrialResult):
         else:
             yield Caution("This is one search, so nothing shows how stable it is.", "stability")
         yield from self._trial.notes
+        if self._trial.cluster is None:
+            yield INDEPENDENT_ROWS
         hidden = (
             "An o marks an end that could be a head or a tail, so M o-> Y may be a cause, a hidden "
             "confounder or both."

@@ -44,7 +44,7 @@ def exact_search(score: Score, constraints: Constraints) -> Mask:
 
 def table_size(richest: Ints) -> int:
     """How many scores the largest table holds for one fit."""
-    return int(np.prod(richest + 1, axis=0).max())
+    return int(np.prod(richest + 1.0, axis=0).max())
 
 
 def _best_parents(

@@ -10,6 +10,7 @@ from ..core.checks import check_count, check_limit, check_option, check_share
 from ..core.messages import ArgumentError, DataError, Note, joined
 from ..core.row_weights import Resampler
 from ..core.running import one_thread, progress
+from ..data.gaps import StandIns, effective_size
 from ..data.settings import Settings
 from ..data.trial import Trial
 from ..data.variables import Variable
@@ -61,11 +62,8 @@ class SearchSettings(Settings):
             check_count("bins", self.bins, 2, MAX_BINS)
         check_share("alpha", self.alpha, 0.05)
         if self.algorithm == "fci" and (self.required or self.forbidden):
-            raise ArgumentError(
-                "An edge from fci says what is an ancestor of what, and may stand for a hidden "
-                "cause, so",
-                "fci cannot honour {required} or {forbidden}. Choose another algorithm.",
-            )
+            problem = "FCI's edges tell of ancestors and hidden causes, not of direct arrows, so"
+            raise ArgumentError(problem, "fci cannot honour {required} or {forbidden}.")
         n_variables = len(self.mediators) + len(self.covariates) + 2
         what, advice = f"variables for {self.algorithm}", "Combine items, or leave some out."
         check_limit(n_variables, MAX_VARIABLES[self.algorithm], what, advice)
@@ -113,18 +111,20 @@ class Search:
         """Find a graph for each resample or, if there are none, one for the data as they are."""
         trial, settings, n_resamples = self.trial, self.settings, self.settings.n_resamples
         for_weights, for_ties = np.random.default_rng(rng or settings.rng).spawn(2)
-        n_rows, resampler = len(trial.arm), Resampler(trial.arm, trial.cluster)
         with one_thread():
             shared, bins = (self.variables, self._rows(), self.constraints), settings.n_bins
             data = BinnedData(*shared, bins) if bins else GaussianData(*shared, trial.cluster)
-            cells = max(n_rows, data.cells, 8 * table_size(data.richest) if self.is_exact else 0)
-            batches = RESAMPLINGS[settings.resampling](
-                resampler, n_resamples, max(BATCH_CELLS // cells, 16), for_weights
-            )
+            cells = max(len(trial.arm), data.cells, 8 * table_size(data.richest) * self.is_exact)
+            size, draw = max(BATCH_CELLS // cells, 16), RESAMPLINGS[settings.resampling]
+            batches = draw(Resampler(trial.arm, trial.cluster), n_resamples, size, for_weights)
+            # Where a gap depends on the outcome, the complete rows alone would link its causes.
+            stand_ins = StandIns(replace(trial, outcome=replace(trial.outcome, levels=())))
+            own = stand_ins.weights[trial.is_complete]
+            worth = effective_size(own) / own.sum()
             found = (
                 graphs
-                for weights in (batches if n_resamples else [np.ones((1, n_rows))])
-                for graphs in self._graphs(data(weights), for_ties)
+                for weights in (batches if n_resamples else [np.ones((1, len(trial.arm)))])
+                for graphs in self._graphs(data(worth * stand_ins(weights)), for_ties)
             )
             marks = np.concatenate([*progress(found, n_resamples or 1, "Searching", len)])
         return Stability(marks, self.constraints)

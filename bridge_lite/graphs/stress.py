@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.messages import ArgumentError
+from ..core.messages import ArgumentError, Note
 from ..core.results import Description, Result
 from ..data.variables import Kind, Variable
 from ..plots.graph import plot_strengths
@@ -44,9 +44,7 @@ class Stress(Result):
     def summary(self) -> pd.DataFrame:
         """Return the strength of each link, with a column for each setting."""
         names, links = self._original.names, self._original.links()
-        index = pd.MultiIndex.from_tuples(
-            [(names[a], names[b]) for a, b in links], names=["from", "to"]
-        )
+        index = pd.Index([(names[a], names[b]) for a, b in links], name=("from", "to"))
         strengths = {key: [run.strength[at] for at in links] for key, run in self._runs.items()}
         return pd.DataFrame(strengths, index=index)
 
@@ -61,11 +59,8 @@ class Stress(Result):
         They are measured against ``dag`` or, by default, the graph first found.
         """
         reference = self._original.averaged() if dag is None else dag
-        found = [compare_graphs(reference, run, []) for run in self._runs.values()]
-        measures = ("shd", "precision", "recall", "jaccard")
-        return pd.DataFrame(
-            {m: [getattr(c, m) for c in found] for m in measures}, index=[*self._runs]
-        )
+        found = [vars(compare_graphs(reference, run, [])) for run in self._runs.values()]
+        return pd.DataFrame(found, [*self._runs], ["shd", "precision", "recall", "jaccard"])
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the strengths as a shaded table, leaving out links that are always absent."""
@@ -73,14 +68,10 @@ class Stress(Result):
 
     def _evidence_on(self, found: Stability) -> list[Stability]:
         if found.names != self._original.names or (found.strength != self._original.strength).any():
-            raise ArgumentError(
-                "stress= takes this result's own stress tests, but one is another's."
-            )
+            raise ArgumentError("One stress test is another's.", "Pass this result's as {stress}.")
         if self._blurred:
-            raise ArgumentError(
-                "stress= takes stress_grid() and stress_algorithms(). Added noise removes true "
-                "edges too, so it cannot tell whether a disagreement is real."
-            )
+            problem = "Added noise removes true edges too, so it cannot judge a disagreement."
+            raise ArgumentError(problem, "{stress} takes stress_grid() and stress_algorithms().")
         return [*self._runs.values()]
 
     @property
@@ -100,9 +91,10 @@ class Stress(Result):
             if MAJORITY < found.mean() < 1:
                 where = f"all but {'; '.join(found.index[~found])}"
             table.append([link, f"{strengths.min():.2f}", f"{strengths.max():.2f}", where])
-        facts = [f"Settings: {'; '.join(self._runs)}."]
+        facts = [Note(f"Settings: {'; '.join(self._runs)}.", "stress")]
         note = "A link that comes and goes with the settings cannot carry a claim about mechanism."
-        return Description(f"The strength of each link, by {self._varied}", facts, table, [note])
+        title = f"The strength of each link, by {self._varied}"
+        return Description(title, facts, table, [Note(note, "reading")])
 
 
 def run_blurred(search: Search, role: int, kept: float) -> Stability:

@@ -15,7 +15,7 @@ from .theme import COLOURS, Axes, as_typed, label_rows, panels, shaded_table
 MAX_DRAWN = 60
 FONT_SIZE, LABEL_WIDTH = 11, 16
 PADDING = np.array([8.0, 6.0])
-MARGIN = 8.0
+MARGIN, ROUNDED = 8.0, "round,pad=0,rounding_size=5"
 HEAD_LENGTH, HEAD_WIDTH, CIRCLE_RADIUS = 9.0, 3.6, 3.2
 MIN_P = 1e-6
 
@@ -67,16 +67,9 @@ def plot_graph(
 
     with panels(ax, 1, height=height, width=width) as (axes,):
         for node, label, centre, half in zip(nodes, labels, centres, half_sizes, strict=True):
-            box = FancyBboxPatch(
-                centre - half,
-                2 * half[0],
-                2 * half[1],
-                boxstyle="round,pad=0,rounding_size=5",
-                facecolor="white" if node in latent else "#F2F2F2",
-                edgecolor=COLOURS["guide"],
-                linestyle="--" if node in latent else "-",
-            )
-            axes.add_patch(box)
+            fill, outline = ("white", "--") if node in latent else ("#F2F2F2", "-")
+            look: Any = {"facecolor": fill, "edgecolor": COLOURS["guide"], "linestyle": outline}
+            axes.add_patch(FancyBboxPatch(centre - half, 2 * half[0], 2 * half[1], ROUNDED, **look))
             _write(axes, centre, label, FONT_SIZE)
         taken = [*centres]
         for edge, line in zip(edges, lines, strict=True):

@@ -29,9 +29,8 @@ def supports(dag: DAG, roles: Mapping[str, Any]) -> bool:
     """Whether, by this graph, these covariates remove all confounding from the split."""
     treatment, covariates = roles["treatment"], roles.get("covariates", [])
     graph: Graph = {name: set() for name in covariates} | dag._graph
-    return dag.descendants(treatment).isdisjoint(covariates) and adjusts_split(
-        graph, treatment, roles["mediators"], roles["outcome"], covariates
-    )
+    adjusts = adjusts_split(graph, treatment, roles["mediators"], roles["outcome"], covariates)
+    return adjusts and dag.descendants(treatment).isdisjoint(covariates)
 
 
 def assumption(dag: DAG, roles: Mapping[str, Any]) -> Passage:
@@ -43,10 +42,9 @@ def assumption(dag: DAG, roles: Mapping[str, Any]) -> Passage:
     found = dag.identify(roles["treatment"], roles["outcome"], mediators=roles["mediators"])
     remedy = found.summary().loc["indirect", "meaning"]
     if found.roles:
+        remedy = f"It calls for {joined(found.roles['mediators'])} as mediators, and "
         covariates = found.roles["covariates"]
-        remedy = f"It calls for {joined(found.roles['mediators'])} as mediators, and " + (
-            f"{joined(covariates)} as covariates." if covariates else "no covariates."
-        )
+        remedy += f"{joined(covariates)} as covariates." if covariates else "no covariates."
     return Passage([("By your own graph, this analysis is confounded.", remedy)])
 
 

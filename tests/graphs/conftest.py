@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import bridge_lite as bl
@@ -26,5 +27,20 @@ def unconstrained():
     def make(size):
         allowed = ~np.eye(size, dtype=bool)
         return Constraints(np.full(size, 2), allowed, np.zeros_like(allowed))
+
+    return make
+
+
+@pytest.fixture
+def with_gaps():
+    """A trial in which treated people with high outcomes often lack one column."""
+
+    def make(column, seed):
+        rng = np.random.default_rng(seed)
+        arm, (covariate, e1, e2, e3) = rng.integers(2, size=2000), rng.normal(size=(4, 2000))
+        data = pd.DataFrame({"T": arm, "C1": covariate, "M1": 0.6 * arm + e1, "M2": 0.6 * arm + e2})
+        data["Y"] = 0.8 * (data["M1"] + data["M2"]) + 0.6 * covariate + e3
+        data.loc[rng.logistic(size=2000) < arm * data["Y"] - 1.3, column] = np.nan
+        return data
 
     return make

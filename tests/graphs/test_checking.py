@@ -69,3 +69,77 @@ def test_a_variable_must_be_a_column_or_latent(data):
     with pytest.raises(ValueError, match="Did you mean 'score'"):
         bl.DAG("arm -> efficacy -> Score").check(data)
     assert bl.DAG("U [latent]; U -> age; arm -> score").check(data).summary().shape[0] == 2
+
+
+def schools(n_clusters, rng, direct=0.0, n_control=None):
+    """A trial that randomises schools of unequal size, with a fifth of each noise between them."""
+    school = np.repeat(np.arange(n_clusters), rng.integers(5, 35, n_clusters))
+    e1, e2 = rng.normal(0, 0.5, (2, n_clusters))[:, school] + rng.normal(size=(2, len(school)))
+    arm = school >= (n_control or n_clusters // 2)
+    outcome = 0.6 * (arm + e1) + direct * arm + e2
+    return pd.DataFrame({"T": arm, "M": arm + e1, "Y": outcome, "school": school})
+
+
+CHAIN = bl.DAG("T -> M -> Y")
+
+
+@pytest.mark.parametrize(("n_clusters", "n_control"), [(8, 4), (16, 8), (24, 4), (40, 20)])
+def test_clusters_seldom_cause_a_false_alarm(n_clusters, n_control):
+    rng = np.random.default_rng(0)
+    trials = [schools(n_clusters, rng, n_control=n_control) for _ in range(120)]
+    assert np.mean([not CHAIN.check(data, cluster="school").passed for data in trials]) <= 0.1
+    assert np.mean([not CHAIN.check(data).passed for data in trials[:40]]) > 0.15
+
+
+def test_with_clusters_a_missing_arrow_is_still_found():
+    result = CHAIN.check(schools(20, np.random.default_rng(0), direct=1.5), cluster="school")
+    assert not result.passed and "20 clusters" in str(result) and "independent" not in str(result)
+
+
+def test_with_equal_clusters_it_is_the_t_test_of_their_means():
+    rng, school = np.random.default_rng(0), np.repeat(np.arange(10), 15)
+    data = pd.DataFrame({"X": school % 2, "Y": rng.normal(size=10)[school], "school": school})
+    data["Y"] += data["X"] + rng.normal(size=150)
+    means = data.groupby(["X", "school"])["Y"].mean()
+    p = bl.DAG("X; Y").check(data, cluster="school").summary()["p"].item()
+    assert p == pytest.approx(scipy.stats.ttest_ind(means[0], means[1]).pvalue)
+
+
+def test_bad_clusters_are_refused_and_none_is_noted():
+    data = schools(10, np.random.default_rng(0))
+    assert "taken as independent" in str(CHAIN.check(data))
+    for frame, message in [
+        (data.query("school < 7"), "8 or more, but is 7"),
+        (data.assign(school=data["school"].mask(data.index < 2)), "missing in 2"),
+        (data.rename(columns={"school": "School"}), "Did you mean 'School'"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            CHAIN.check(frame, cluster="school")
+
+
+def test_site_codes_are_levels_whether_declared_or_not():
+    rng = np.random.default_rng(0)
+    site = rng.integers(1, 31, 900)
+    x, y = rng.normal(size=31)[site] + rng.normal(size=(2, 900))
+    codes = pd.DataFrame({"Z": site, "X": x, "Y": y})
+    text = FORK.check(codes.assign(Z=[f"site {number}" for number in site])).summary()["p"].item()
+    for declared in ("Z", ()):
+        assert FORK.check(codes, categorical=declared).summary()["p"].item() == pytest.approx(text)
+    with pytest.raises(ValueError, match="Did you mean 'Z'"):
+        FORK.check(codes, categorical="z")
+
+
+@pytest.mark.parametrize("column", ["M1", "C1"])
+def test_a_gap_that_depends_on_the_outcome_raises_no_alarm(with_gaps, column):
+    trials = [with_gaps(column, seed) for seed in range(15)]
+    dag = bl.DAG("T -> {M1 M2} -> Y; C1 -> Y")
+    assert sum(not dag.check(data).passed for data in trials) <= 2
+    assert sum(not dag.check(data.dropna()).passed for data in trials) >= 12
+    assert not bl.DAG("T -> {M1 M2}; {M1 M2} -> Y; C1").check(trials[0]).passed
+
+
+def test_variables_that_are_never_seen_together_leave_the_other_claims():
+    data = fork("curved", 200, np.random.default_rng(0)).assign(W=np.sin(np.arange(200)))
+    data.loc[:99, "X"], data.loc[100:, "W"] = np.nan, np.nan
+    tests = bl.DAG("Z -> {X Y}; Y -> W").check(data).summary()
+    assert (tests["p"].isna() == (tests["n"] == 0)).all() and tests["p"].count() >= 2

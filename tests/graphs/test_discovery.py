@@ -265,3 +265,27 @@ def test_the_methods_sentences_follow_the_settings(search, changes, said, unsaid
     found = search(noise(200, "M1 Y").assign(ward=np.arange(200) // 10), **changes)
     assert said in found.describe().on("search") and unsaid not in found.describe().on("search")
     assert all(note.kind for note in found.notes)
+
+
+@pytest.mark.parametrize("column", ["M1", "C1"])
+def test_a_gap_that_depends_on_the_outcome_invents_no_link(search, with_gaps, column):
+    truth, trials = bl.DAG("T -> {M1 M2} -> Y; C1 -> Y"), [with_gaps(column, s) for s in range(6)]
+    assert sum(search(data).dag == truth for data in trials) >= 5
+    assert sum(search(data.dropna()).dag == truth for data in trials) <= 2
+
+
+@each_algorithm
+def test_gaps_in_columns_of_any_kind(search, algorithm):
+    data = mixed(4000).assign(Y=lambda d: pd.qcut(d["Y"], 5, labels=list("cadbe")).astype(object))
+    data = data.mask((np.random.default_rng(0).random(data.shape) < 0.04) & (data.columns != "T"))
+    found = search(data, algorithm=algorithm, alpha=0.001, n_resamples=3)
+    assert {("T", "M1"), ("T", "M2"), ("T", "M3")} <= found.dag.edges
+    assert found.compare(MIXED).precision == 1
+
+
+def test_codes_declared_as_categorical_give_the_answer_of_text(search):
+    text = mixed(400)
+    codes = text.replace({"mid": 1, "zenith": 2, "apex": 3}).infer_objects()
+    found = search(codes, categorical=["C2", "M3"])
+    pd.testing.assert_frame_equal(found.summary(), search(text).summary())
+    assert [note.kind for note in found.notes].count("design") == 1

@@ -117,6 +117,7 @@ def test_the_way_to_the_total_effect_is_named(text, answer, how):
         ("T -> M -> Y; T <-> Y", "yes yes yes"),
         ("T -> M -> Y; T <-> M", "no yes no"),
         ("T -> {M Y}; T <-> Y", "no no yes"),
+        ("T -> {M Y}; M -- Y; T <-> Y", "no no unknown"),
         (CORE + "M -- K; K -> Y", "yes unknown unknown"),
     ],
 )

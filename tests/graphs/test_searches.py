@@ -191,6 +191,14 @@ def test_shared_runs_of_pc_equal_causal_learns_on_each_resample(unconstrained):
     assert all(nx.is_directed_acyclic_graph(nx.DiGraph((m == HEAD) * 1)) for m in marks)
 
 
+def test_bins_take_weights_that_are_not_whole():
+    *_, weights, whole = problem(0, bins=3)
+    halved, fits = whole._data(weights / 2), np.arange(2)
+    assert np.allclose(
+        2 * halved.g_squared(0, 2, [1], fits)[0], whole.g_squared(0, 2, [1], fits)[0]
+    )
+
+
 @pytest.mark.parametrize(
     ("values", "sizes"),
     [
