@@ -12,7 +12,7 @@ import pandas as pd
 
 from . import tables
 from .estimands import MAIN_EFFECTS, PLAIN_NAMES
-from .messages import Note
+from .messages import Caution, Note
 
 TEXT_WIDTH = 100
 
@@ -35,6 +35,10 @@ class Description:
     def on(self, *kinds: str) -> str:
         """Return the facts of these kinds, as running text."""
         return " ".join(f for f in self.facts if isinstance(f, Note) and f.kind in kinds)
+
+    @property
+    def cautions(self) -> list[Caution]:
+        return [note for note in self.notes if isinstance(note, Caution)]
 
     def for_paper(self) -> pd.DataFrame:
         header, *body = self.table
@@ -93,16 +97,19 @@ class Result(ABC):
     def summary(self) -> pd.DataFrame: ...
 
     def to_markdown(self) -> str:
-        """Return the displayed table, rounded for a paper, as Markdown."""
-        return tables.markdown(self.describe().for_paper())
+        """Return the displayed table, rounded for a paper, and any warnings, as Markdown."""
+        described = self.describe()
+        return tables.markdown(described.for_paper(), described.cautions)
 
     def to_latex(self) -> str:
-        """Return the displayed table, rounded for a paper, as LaTeX for the booktabs package."""
-        return tables.latex(self.describe().for_paper())
+        """Return the same as LaTeX, for the booktabs package."""
+        described = self.describe()
+        return tables.latex(described.for_paper(), described.cautions)
 
     def to_csv(self) -> str:
-        """Return the summary at full precision, as CSV that a spreadsheet can safely open."""
-        return tables.csv(self.summary())
+        """Return the summary at full precision, and any warnings, as CSV that is safe to open."""
+        warnings = " ".join(self.describe().cautions)
+        return tables.csv(self.summary().assign(**{"warnings": warnings} if warnings else {}))
 
     def __repr__(self) -> str:
         return self.describe().text()
@@ -115,8 +122,7 @@ def interval_table(summary: pd.DataFrame, level: float) -> list[list[str]]:
     """Lay out a summary with columns estimate, low, high and meaning."""
     style = interval_format(summary)
     return [["", "estimate", f"{100 * level:g}% interval", "meaning"]] + [
-        [label, f"{estimate:{style}}", f"{low:{style}} to {high:{style}}", meaning]
-        for label, estimate, low, high, meaning in summary.itertuples()
+        [label, *rounded(row, style), row.meaning] for label, row in summary.iterrows()
     ]
 
 
@@ -132,12 +138,33 @@ def effects_table(
 
 
 def with_interval(row: Any, style: str) -> str:
-    return f"{row.estimate:{style}} ({row.low:{style}} to {row.high:{style}})"
+    return "{} ({})".format(*rounded(row, style))
+
+
+def rounded(row: Any, style: str) -> tuple[str, str]:
+    """Return an estimate and its span, with more digits if a table's ``style`` would blur them."""
+    if (width := row.high - row.low) > 0 and len(f"{width:{style}}".lstrip("0.")) < 2:
+        style = _style_for(width, digits=1)
+    return f"{row.estimate:{style}}", span(row.low, row.high, style)
+
+
+def span(low: float, high: float, style: str) -> str:
+    """Spell an interval. A limit that is not zero never looks it, since its sign is a verdict."""
+
+    def spelt(limit: float) -> str:
+        if limit == 0 or f"{abs(limit):{style}}" != f"{0:{style}}":
+            return f"{limit:{style}}"
+        return f"{100 * limit:.1g}%" if style.endswith("%") else f"{limit:.1g}"
+
+    return f"{spelt(low)} to {spelt(high)}"
 
 
 def interval_format(table: pd.DataFrame) -> str:
     """Show about as many digits as the widest of these intervals can support."""
-    width = float((table["high"] - table["low"]).max())
+    return _style_for(2 * float((table["high"] - table["low"]).max()), digits=2)
+
+
+def _style_for(width: float, digits: int) -> str:
     if not 1e-5 < width < 1e10:
         return "z.3g"
-    return f"z,.{max(0, 2 - math.floor(math.log10(width * 2)))}f"
+    return f"z,.{max(0, digits - math.floor(math.log10(width)))}f"

@@ -1,6 +1,7 @@
 """Tables for a paper. Whatever a column is named, its name stays text in each format."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -22,14 +23,20 @@ _MINUS = re.compile(r"(?<![^ (])-(?=\d)")
 _FORMULA = re.compile(r"\s*[=+\-@]")
 
 
-def markdown(table: pd.DataFrame) -> str:
-    escaped = _each_cell(table, lambda text: _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split())))
-    return escaped.to_markdown(index=False, disable_numparse=True)
+def markdown(table: pd.DataFrame, notes: Sequence[str]) -> str:
+    def escaped(text: str) -> str:
+        return _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split()))
+
+    body = _each_cell(table, escaped).to_markdown(index=False, disable_numparse=True)
+    return "\n\n".join([body, *(f"*Note.* {escaped(note)}" for note in notes)])
 
 
-def latex(table: pd.DataFrame) -> str:
-    escaped = _each_cell(table, lambda text: _MINUS.sub("$-$", text.translate(_LATEX)))
-    return escaped.style.hide().to_latex(hrules=True)
+def latex(table: pd.DataFrame, notes: Sequence[str]) -> str:
+    def escaped(text: str) -> str:
+        return _MINUS.sub("$-$", text.translate(_LATEX))
+
+    body = _each_cell(table, escaped).style.hide().to_latex(hrules=True)
+    return body + "".join(f"\n\\emph{{Note.}} {escaped(note)}\n" for note in notes)
 
 
 def csv(table: pd.DataFrame) -> str:

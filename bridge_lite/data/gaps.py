@@ -27,13 +27,16 @@ class StandIns:
     Afterwards no weight is left on a row outside ``trial.has_covariates``, or on one that has an
     outcome without its mediators. A row that lacks only its outcome, or has only its covariates,
     is left to the method's own model. With no other gaps the weights come back as they are.
-    ``weights`` are the data's own.
+    ``weights`` are the data's own. They are not counts: times ``worth``, those of the complete
+    rows add up to their effective ``size``.
     """
 
     def __init__(self, trial: Trial) -> None:
         self._arms = [_Arm(trial, trial.arm == arm) for arm in (0, 1)]
         self.is_needed = any(arm.with_outcome or arm.without_outcome for arm in self._arms)
         self.weights: Floats = self(np.ones((1, len(trial.arm))))[0]
+        self.size = effective_size(self.weights[trial.is_complete])
+        self.worth = self.size / self.weights[trial.is_complete].sum()
 
     def __call__(self, weights: Floats) -> Floats:
         if self.is_needed:

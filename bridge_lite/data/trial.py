@@ -148,4 +148,4 @@ class TrialResult(Result):
     @property
     def cautions(self) -> list[Caution]:
         """The notes on findings that make the result less certain than its intervals say."""
-        return [note for note in self.notes if isinstance(note, Caution)]
+        return self.describe().cautions

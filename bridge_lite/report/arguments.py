@@ -70,11 +70,12 @@ def parser() -> argparse.ArgumentParser:
     add("--treated", metavar="VALUE", help="the treated arm, if there are more than two")
     add("--outcome", metavar="COLUMN", help="the column of the outcome")
     several(roles, "--covariates", "COLUMN", "measured before the treatment")
+    several(roles, "--categorical", "COLUMN", "covariates whose numbers are only labels")
+    add("--cluster", metavar="COLUMN", help="each person's class, clinic or other group")
 
     mediation = report.add_argument_group("how it works: direct and indirect effects")
     add = mediation.add_argument
     several(mediation, "--mediators", "COLUMN", "measured between the treatment and the outcome")
-    add("--cluster", metavar="COLUMN", help="each person's class, clinic or other group")
     add("--dag", metavar="GRAPH", help="your graph, as 'arm -> mood -> score' or a dagitty file")
     several(
         mediation,
@@ -136,6 +137,8 @@ def in_flags(error: Exception) -> str:
 
 def _as_flag(argument: str, value: Any) -> str:
     words = [] if value is None else [repr(value)]
+    if isinstance(value, list):
+        words = [shlex.quote(str(own)) for own in value]
     if isinstance(value, dict):
         words = [shlex.quote(f"{column}={v}") for column, values in value.items() for v in values]
     return " ".join([f"--{argument.replace('_', '-')}", *words])

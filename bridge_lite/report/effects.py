@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..core.estimands import TOTAL
-from ..core.results import interval_format
+from ..core.results import interval_format, rounded
 from .passages import sign
 
 
@@ -22,11 +22,8 @@ class Effects:
     interval: str  # such as "95% CI"
 
     def quoted(self, label: str) -> str:
-        row, style = self.summary.loc[label], interval_format(self.summary)
-        return (
-            f"{label} {row.estimate:{style}}, {self.interval} {row.low:{style}} to "
-            f"{row.high:{style}}"
-        )
+        estimate, limits = rounded(self.summary.loc[label], interval_format(self.summary))
+        return f"{label} {estimate}, {self.interval} {limits}"
 
     def sign(self, label: str) -> int:
         return sign(self.summary.loc[label])

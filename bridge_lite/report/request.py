@@ -27,9 +27,9 @@ EXAMPLE: dict[str, Any] = {
 }
 NOT_FOR = {
     "mediation": (["rho"], "without --best-to-worst or --post-treatment"),
-    "natural": (["cluster", "dag", "reliability"], "with --post-treatment"),
+    "natural": (["dag", "reliability"], "with --post-treatment"),
     "ordinal": (
-        ["mediators", "post_treatment", "cluster", "dag", "reliability"],
+        ["mediators", "post_treatment", "dag", "reliability"],
         "with --best-to-worst",
     ),
 }
@@ -112,7 +112,7 @@ def _roles(given: Namespace, data: pd.DataFrame, kind: str) -> dict[str, Any]:
     roles: dict[str, Any] = {
         role: _column(getattr(given, role), data) for role in one if getattr(given, role)
     }
-    for role in ("mediators", "covariates"):
+    for role in ("mediators", "covariates", "categorical"):
         words = getattr(given, role)
         names = [n for word in words for n in _split(word, data)]
         roles |= {role: [_column(name, data) for name in names]} if names else {}

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..core.checks import RandomSource, check_count, resolve_seed
 from ..core.estimands import INDIRECT, NATURAL_EFFECTS, PARTS
-from ..core.messages import ArgumentError, listing
+from ..core.messages import ArgumentError, Caution, listing
 from ..core.results import Description, Result, interval_format
 from ..core.running import progress
 from ..edpm.mediation import bayes_mediate
@@ -280,8 +280,12 @@ class Study(Result):
     def _failures(self) -> list[str]:
         failed = self._runs.query("failure != ''").reset_index()
         return [
-            f"{f'{name}: ' if name else ''}{own['replicate'].nunique():,} of the trials of "
-            f"{self.n:,} failed, and count against coverage and power. The first failure was "
-            f"{own['failure'].iloc[0]}"
+            Caution(
+                f"{f'{name}: ' if name else ''}{own['replicate'].nunique():,} of the trials of "
+                f"{self.n:,} failed, and count against coverage and power. The first failure was "
+                f"{own['failure'].iloc[0]}",
+                "failures",
+                name,
+            )
             for name, own in failed.groupby("analysis", sort=False)
         ]

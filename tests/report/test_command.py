@@ -147,7 +147,7 @@ def test_an_ordinal_report_replaces_only_an_untouched_one(capsys):
         (f"{MEDIATION} --output trial.csv", "would overwrite trial.csv"),
         (f"{MEDIATION} --output report.pdf", "end in .html"),
         (f"{MEDIATION} --output none/report.html", "does not exist"),
-        (f"{ORDINAL} --cluster site", "--cluster cannot be used"),
+        (f"{ORDINAL} --dag g.txt", "--dag cannot be used"),
         (f"{ORDINAL} --rho 2", "from -1 to 1"),
         (ORDINAL.replace("5..1", "4,3,2,1"), "holds 5, which --best-to-worst does not list"),
     ],
