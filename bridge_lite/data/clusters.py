@@ -1,5 +1,6 @@
 """Rows that are not independent of one another."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,17 +13,52 @@ from .settings import Settings
 from .trial import ARMS, Trial
 
 MIN_CLUSTERS, MIN_CLUSTERS_IN_ARM = 8, 4
+# A slip in a few IDs, or a flag called "patient", is no second visit.
+MIN_REPEATED, MIN_SHARE_REPEATED = 5, 0.1
+_PERSON = re.compile(
+    r"(participant|subj(ect)?|patient|person|respondent|record)(id|no|nr|num|number|code)?"
+    r"|(p|pt|pat|sub|usubj|study|response|user|child|student|pupil|case)?id"
+)
 
 
 def check_clusters(trial: Trial, data: pd.DataFrame, rows: Ints, settings: Settings) -> Trial:
     """Return the trial, which holds these ``rows`` of the data, with any clusters numbered."""
     if (name := settings.cluster) is None:
+        _check_one_row_each(data, settings)
         return trial
     column = Column(name, data[name].iloc[rows], settings.missing, settings.not_missing)
     return with_clusters(trial, _cluster_labels(column))
 
 
+def _check_one_row_each(data: pd.DataFrame, settings: Settings) -> None:
+    """Stop where a column named for the person repeats, with the same arm in each of its rows."""
+    for name, values in data.items():
+        if not _PERSON.fullmatch(re.sub(r"[\W_]", "", str(name).casefold())) or values.is_unique:
+            continue
+        person, arm = (
+            Column(c.name, c, settings.missing, settings.not_missing, dates=True).as_levels().values
+            for c in (values, data[settings.treatment])
+        )
+        people = pd.Series(arm).groupby(person).agg(["size", "nunique"])
+        arms = people["nunique"][people["size"] > 1]
+        is_common = len(arms) >= max(MIN_REPEATED, MIN_SHARE_REPEATED * len(people))
+        # IDs that start again at each site repeat too, but in either arm.
+        if is_common and (arms <= 1).mean() > 0.9:
+            raise DataError(
+                f"People seem to have several rows each: {name!r} has {len(people):,} values in "
+                f"{people['size'].sum():,} rows, and the arm is the same within them.",
+                "Make one row for each person, with a column for each visit, or pass {cluster}. "
+                "If the column does not name people, drop it.",
+                cluster=name,
+            )
+
+
 def _cluster_labels(column: Column) -> Floats:
+    if any(isinstance(label, float) and abs(label) > 2**53 for label in column.labels.values()):
+        raise DataError(
+            f"The labels in {column.name!r} are too long to be stored as decimal numbers, so "
+            "some may have merged. Read or save that column as text."
+        )
     values = column.as_levels().values
     if n_missing := int(np.isnan(values).sum()):
         raise DataError(

@@ -1,6 +1,5 @@
 """Reads one column as numbers or as levels, whatever its dtype."""
 
-import re
 import unicodedata
 from collections.abc import Hashable, Mapping
 from numbers import Real
@@ -18,10 +17,6 @@ from .variables import Kind, Variable
 
 # "None" is absent on purpose: it is often an answer.
 MISSING_SPELLINGS = {"", ".", "-", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing"}
-
-NO_ANSWER = re.compile(
-    r"\b(do ?n.?t know|refus|declin|prefer not|not applicable|no answer|missing|n/a\b)", re.I
-)
 
 Key = float | str
 
@@ -42,6 +37,12 @@ def key_of(value: Any) -> Key:
     return text if np.isnan(number) or "_" in text else number
 
 
+def _digits(number: Any) -> str:
+    """A number as it was typed, except that 1, 1.0 and True agree."""
+    text = unicodedata.normalize("NFKC", str(number)).strip().casefold().replace("−", "-")
+    return {"false": "0", "true": "1"}.get(text, text.removesuffix(".0"))
+
+
 class Column:
     """A user's column as its distinct values, with the missing ones set aside."""
 
@@ -57,6 +58,7 @@ class Column:
         # The numbers that labels stand for, where read_table found them.
         codes = series.attrs.get("codes", {}).get(name, {})
         self._codes = {key_of(label): key_of(code) for label, code in codes.items()}
+        self._non_answers = {*map(key_of, series.attrs.get("non_answers", {}).get(name, []))}
         try:
             positions, distinct = pd.factorize(series)
         except TypeError:
@@ -82,7 +84,7 @@ class Column:
         for key, value in zip(keys, typed, strict=True):
             if key not in absent:
                 self.labels.setdefault(key, value.strip() if isinstance(value, str) else value)
-        self._keys, self._positions = keys, positions
+        self._keys, self._typed, self._positions = keys, typed, positions
 
     def key(self, value: Any) -> Key:
         """The key of a value that the user names, by its label or by its code."""
@@ -116,7 +118,7 @@ class Column:
             key: code
             for key, code in self._codes.items()
             if key in self.labels and isinstance(code, float)
-            if key in self._real or not NO_ANSWER.search(str(key))
+            if key in self._real or key not in self._non_answers
         }
 
     def scoring_note(self) -> list[str]:
@@ -135,9 +137,18 @@ class Column:
         return bool(max(of_values, of_rows) > 0.5)
 
     def as_levels(self) -> Variable:
-        keys = self.sorted_keys()
-        values = self.recoded({key: position for position, key in enumerate(keys)})
-        return Variable(self.name, values, tuple(self.labels[key] for key in keys))
+        """Labels such as 1.1 and 1.10, or of 18 digits, stay apart, though equal as floats."""
+        names = [
+            (isinstance(key, str), key, _digits(value) if isinstance(key, float) else "")
+            for key, value in zip(self._keys, self._typed, strict=True)
+        ]
+        shown: dict[tuple[bool, Key, str], Any] = {}
+        for name, value in zip(names, self._typed, strict=True):
+            if name[1] in self.labels:
+                shown.setdefault(name, value.strip() if isinstance(value, str) else value)
+        places = {name: place for place, name in enumerate(sorted(shown))}
+        values = np.array([*(places.get(name, np.nan) for name in names), np.nan])
+        return Variable(self.name, values[self._positions], tuple(map(shown.get, places)))
 
     def as_numbers(self) -> Variable:
         if self.labels.keys() <= BINARY.keys():
@@ -158,7 +169,7 @@ class Column:
             is_code, typed = np.isin(values, codes), [*map(as_typed, codes)]
             low, high = np.nanmin(values[~is_code]), np.nanmax(values[~is_code])
             raise DataError(
-                f"Column {self.name!r} holds {listing(typed)} in {is_code.sum()} rows, far outside "
+                f"Column {self.name!r} holds {listing(typed)} in {is_code.sum()} rows, outside "
                 f"its other values ({low:g} to {high:g}).",
                 "If that is a code for no answer, pass {missing}. If it is real, pass "
                 "{not_missing}.",
@@ -169,6 +180,15 @@ class Column:
 
     def _text_error(self, text: list[Any], any_numbers: bool) -> DataError:
         found = f"Column {self.name!r} must hold numbers, but has the text {listing(text)}."
+        if labelled := [label for label in text if key_of(label) in self._non_answers]:
+            return DataError(
+                f"Column {self.name!r} has the label {listing(labelled)}, which may be no point "
+                "of its scale.",
+                "If it means no answer, pass {missing}. To score it by its code, pass "
+                "{not_missing}.",
+                missing={self.name: labelled},
+                not_missing={self.name: labelled},
+            )
         if len(text) == 2 and not any_numbers:
             coding = dict(zip(self.sorted_keys(), (0, 1), strict=True))
             recipe = verbatim(f"data[{self.name!r}].str.strip().str.casefold().map({coding}).")

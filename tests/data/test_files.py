@@ -61,6 +61,7 @@ FORMS = {
     "tabs": lambda t: text(t, sep="\t"),
     "bars": lambda t: text(t, sep="|"),
     "spaces": lambda t: text(t, sep=" ", na_rep="NA"),
+    "aligned": lambda t: t.to_string(index=False, na_rep="NA"),
     "spaces after commas": lambda t: text(t).replace(",", ", "),
     "unicode text": lambda t: text(t, sep="\t").encode("utf-16"),
     "byte order mark": lambda t: text(t).encode("utf-8-sig"),
@@ -72,6 +73,7 @@ FORMS = {
     "qualtrics": lambda t: under_names(t, QUESTIONS, IMPORT_IDS),
     "question texts": lambda t: under_names(t, QUESTIONS),
     "units": lambda t: under_names(t, ["", "years", "", "", "", "points", ""]),
+    "no units": lambda t: under_names(t, ["", "-", "", "-", "-", "-", ""]),
     "two files joined": lambda t: text(t[:70]) + "\n" + text(t[70:]),
     "totals": lambda t: text(t) + "\nMean,44.1,,3.3,3.0,49.2,\n",
     "arms' means": lambda t: (
@@ -82,6 +84,7 @@ FORMS = {
     "source line": lambda t: text(t) + "Source: the trial office\n",
     "trailing separators": lambda t: text(t).replace("\n", ",\n"),
     "blank first column": lambda t: "," + text(t).replace("\n", "\n,"),
+    "two surveys joined": lambda t: FORMS["qualtrics"](t[:70]) + FORMS["qualtrics"](t[70:]),
     "NA": lambda t: text(t, na_rep="NA"),
     "n/a": lambda t: text(t, na_rep="n/a"),
     "dots": lambda t: text(t, na_rep="."),
@@ -99,6 +102,53 @@ def test_row_names_shift_no_column(trial, read, names):
     numbered = trial.set_axis(range(1, len(trial) + 1))
     saved = text(numbered, index=True, index_label="" if names else False)
     pd.testing.assert_frame_equal(read(saved).drop(columns="column 1"), trial)
+
+
+@pytest.mark.parametrize("separator", " \t,")
+@pytest.mark.parametrize("rows", [3, 60])
+def test_r_writes_a_subset_with_its_old_row_names(trial, read, separator, rows):
+    subset = trial[trial["age"] > 30][:rows]
+    style = dict(sep=separator, na_rep="NA", quoting=csv.QUOTE_NONNUMERIC)
+    found = read(text(subset.rename(index=str), index=True, index_label=False, **style))
+    assert found.pop("column 1").tolist() == subset.index.tolist()
+    pd.testing.assert_frame_equal(found, subset.reset_index(drop=True))
+
+
+def test_rows_may_all_end_at_their_last_value(trial, read):
+    trial = trial.drop(columns="relief")
+    for separator in ",;\t":
+        saved = text(trial, sep=separator).replace(f"{separator}\n", "\n")
+        pd.testing.assert_frame_equal(read(saved), trial)
+
+
+AWKWARD = st.lists(
+    st.sampled_from([*",;|\t\n\"' \\#é€?", "word", "Total", "3", '""', "\n1,2,3\n", " 'a' "]),
+    max_size=8,
+).map(lambda parts: f"{''.join(parts)}z")
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.tuples(AWKWARD, st.floats(-1e6, 1e6), AWKWARD), min_size=1, max_size=25),
+    st.permutations(["id", "arm", "it's, (a) note", "score", "why?"]),
+    st.sampled_from([",.", ";,", ";.", "\t.", "\t,", "|."]),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_any_table_comes_back(tmp_path_factory, rows, order, marks, quoting, ends, encoding):
+    frame = pd.DataFrame(rows, columns=["it's, (a) note", "score", "why?"])
+    frame = frame.assign(id=frame.index + 1, arm=np.resize(["a b", "c d"], len(rows)))[order]
+    path = tmp_path_factory.mktemp("f") / "t.csv"
+    style = dict(sep=marks[0], decimal=marks[1], quoting=quoting, lineterminator=ends)
+    frame.to_csv(path, index=False, encoding=encoding, **style)
+    try:
+        found = bl.read_table(path)
+    except ValueError as error:  # only 1,234 and its like may be left to the user
+        assert error.about == "decimal"
+        found = bl.read_table(path, decimal=marks[1])
+    expected = frame.map(lambda cell: cell.strip() if isinstance(cell, str) else cell)
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_exact=True)
 
 
 def test_notes_say_what_was_set_aside(trial, read):
@@ -130,6 +180,11 @@ def test_an_answer_that_sounds_like_a_total_is_kept(read):
     assert len(read(text(health))) == 31
 
 
+def test_a_mostly_blank_first_column_loses_no_row_below_a_subtotal(trial, read):
+    saved = "," + FORMS["subtotal"](trial).replace("\n", "\nchecked,", 1).replace("\n", "\n,")
+    assert len(read("note" + saved.replace(",checked", "checked"))) == len(trial)
+
+
 def test_a_long_answer_may_span_lines(read):
     assert read('a,b,c\n1,2,"Well, fine\nthanks, really"\n3,4,x\n')["a"].tolist() == [1, 3]
 
@@ -158,10 +213,21 @@ def test_names_may_be_numbers_or_answers_and_a_table_may_be_all_words(trial, rea
         ('a,b\n"£1,200.50",1\n£12,3\n', {}, [1200.5, 12]),
         ('a,b\n"1,2",1\n3,2\n', {"decimal": "."}, ["1,2", "3"]),
         ('a,b\n"1,2",1\n3,2\n', {"decimal": ","}, [1.2, 3]),
-        ('a,b\n"1,2",0.5\n"2,4",2\n3,1\n', {}, ["1,2", "2,4", "3"]),
+        ('a,b\n"1,2",0.5\n"2,4",2.5\n3,1\n', {}, ["1,2", "2,4", "3"]),
         ('a,b\n"1,2",1\n"1,2,4",2\n3,1\n', {}, ["1,2", "1,2,4", "3"]),
         ("a;b\n1,2;0,5\n1,2,4;2\n3;1\n", {}, ["1,2", "1,2,4", "3"]),
         ('a,b\n"1,2",1\n"3,3",2\n', {}, [1.2, 3.3]),
+        ('a,b\n5.920,"72,5"\n4.060,55\n', {}, [5.92, 4.06]),
+        ('a,b\n5.920,1\n4.060,2\n"4,25",3\n', {}, ["5.920", "4.060", "4,25"]),
+        ("a\tb\n5.920\t0.5\n4.060\t1.5\n", {}, [5.92, 4.06]),
+        ("a;b\n4.5;72,5\n3.25;55,5\n", {}, [4.5, 3.25]),
+        ("a,b\n1.1,1\n1.10,2\n", {}, ["1.1", "1.10"]),
+        ("a,b\n1.1,1\n1.10,2\n1.05,2\n", {}, [1.1, 1.1, 1.05]),
+        ("a:b\n1:2\n3:4\n", {"separator": ":"}, [1, 3]),
+        ("a\tb\n1\t2\n", {"separator": "tab"}, [1]),
+        ("By,Ann\n\na,b\n1,2\n3,4\n", {"header": 3}, [1, 3]),
+        ("a,2020\n,5\n4,6\n", {"header": 1}, [np.nan, 4]),
+        ("a\nada\nbo\n", {}, ["ada", "bo"]),
         ("a,b\n007,1\n012,2\n", {}, ["007", "012"]),
         ("a,b\n-,1\n+,2\n++,3\n", {}, ["-", "+", "++"]),
         ("a,b\nПлацебо,1\nДоза,2\n".encode("cp1251"), {"encoding": "cp1251"}, ["Плацебо", "Доза"]),
@@ -186,19 +252,22 @@ def test_any_numbers_come_back_exactly(tmp_path_factory, values, marks):
     [
         ("", "no data"),
         ("a,b\n", "no data"),
+        ("a,b\nTotal,0\n", "no participants"),
         ("1,2\n3,4\n5,6\n", "no row of column names"),
         ("a;b\n1,234;1\n7;2\n", "1,234, which could mean 1234 or 1.234"),
         ("a;b\n1.234;1\n7;2\n", "decimal="),
-        ('a,b\n"1,2",1\n3,2\n"4,1",2\n', "1,2, which could be a number or two ticked options"),
+        ('a,b\n"1,2",1\n3,2\n"4,1",2\n', "1,2, which could mean a number or two ticked options"),
         ("a\tb\n1,2\t1\n3\t2\n", "ticked options"),
         ("a,b\n1,2\n3,4,5\n6,7\n8,9\n", "Row 3 has 3 cells"),
-        ("a,b,c\n1,2,3\n4,5,6\n7,8", "cut short"),
+        ("a,b,c\n1,2,3\n4,5,6\n7,8", "Row 4 has 2 cells"),
         ('a,b\n1,2\n3,"4\n5,6\n', "line 3"),
-        ('a,b,c\n1,2,"\n3,4,x\n5,6,"\n7,8,y\n', "line 2"),
+        ("a,b,c\n1,2,3\n4,6\n7,8,9\n", "Row 3 has 2 cells"),
         ("a\tb\n774\t1\n1.507\t2\n", "decimal="),
-        ("a;b\n774;1.2\n1.507;2\n", "decimal="),
+        ("a;b\n5.920;72,5\n4.060;55,5\n", "5.920, which could mean 5.92 or 5920"),
+        ('a,b\n"1,234","72,5"\n7,55\n8,60\n', "1,234, which could mean"),
+        ("arm,x\n" + "a,1\n" * 9 + "Average,2\nb,3\n", "Row 11 looks like"),
         ("a,b,c\n1,2,3\n4,5,6\n7,8,9\nA,C,B\n1,3,2\n", "Row 5 names the columns again"),
-        ("a,b\n1,2\n3,4\n5,6\n\nEXCLUDED,\n7,8\n", "Row 6 holds only a heading"),
+        ("a,b\n1,2\n3,4\n5,6\n\nEXCLUDED,\n7,8\n", "Row 6 looks like a heading"),
         ('"a,b"\n"1,x"\n"2,y"\n', "all in one cell"),
         ("<!doctype html>\n<table></table>", "web page"),
         (bytes(range(256)), "Save it as CSV"),
@@ -216,7 +285,14 @@ def test_a_wrong_path_or_option_names_the_cause(tmp_path, read):
     for path, message in [(tmp_path / "no.csv", "No such file"), (tmp_path, "folder"), (3, "path")]:
         with pytest.raises(ValueError, match=message):
             bl.read_table(path)
-    for options, message in [({"sheet": 0}, "no sheets"), ({"missing": {"A": 9}}, "mean 'a'")]:
+    for options, message in [
+        ({"sheet": 0}, "no sheets"),
+        ({"missing": {"A": 9}}, "mean 'a'"),
+        ({"separator": "comma"}, "one mark"),
+        ({"header": 0}, "whole number from 1"),
+        ({"header": 9}, "no data under"),
+        ({"encoding": "klingon"}, "known one"),
+    ]:
         with pytest.raises(ValueError, match=message):
             read("a,b\n1,2\n3,4\n", **options)
 
@@ -224,13 +300,24 @@ def test_a_wrong_path_or_option_names_the_cause(tmp_path, read):
 def test_too_large_a_file_is_refused_unread(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
         file.truncate(201_000_000)
-    with pytest.raises(ValueError, match="limit is 200 MB"):
+    with pytest.raises(ValueError, match="limit is 200 MB, but the file is 201 MB"):
         bl.read_table(tmp_path / "big.csv")
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1000000"] = 1
-    book.save(tmp_path / "stray.xlsx")
+    (tmp_path / "long.csv").write_text("a,b\n" + "1,2\n" * 10_000_000)
+    with pytest.raises(ValueError, match="20,000,000 cells, but there are 20,000,002"):
+        bl.read_table(tmp_path / "long.csv")
+
+
+def test_a_far_cell_counts_only_if_it_holds_something(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "stray.xlsx"
+    for row in (["a", "b"], [1, 2], [3, 4]):
+        book.active.append(row)
+    book.active["XFD1000000"].number_format = "0.0"
+    book.save(path)
+    assert bl.read_table(path)["b"].tolist() == [2, 4]
+    book.active["T1000000"] = 1
+    book.save(path)
     with pytest.raises(ValueError, match="stray cell"):
-        bl.read_table(tmp_path / "stray.xlsx")
+        bl.read_table(path)
 
 
 def test_an_undeclared_code_stops_the_analysis_until_declared(trial, read, numbers):
@@ -300,7 +387,9 @@ def labelled(request, trial, tmp_path):
     return call
 
 
-@pytest.mark.parametrize("labels", [AGREEMENT, {1: "Never", 5: "Always"}])
+@pytest.mark.parametrize(
+    "labels", [AGREEMENT, AGREEMENT | {3: "Not sure"}, {1: "Never", 5: "Always"}, {5: "5 or more"}]
+)
 def test_labelled_values_give_the_clean_analysis(trial, labelled, numbers, labels):
     found, clean = labelled(labels), numbers(trial, control="waitlist")
     assert found["relief"].tolist() == trial["relief"].tolist()
@@ -313,13 +402,27 @@ def test_labelled_values_give_the_clean_analysis(trial, labelled, numbers, label
     )
 
 
-@pytest.mark.parametrize("labels", [AGREEMENT, {}])
-def test_dont_know_is_never_scored(trial, labelled, numbers, labels):
+@pytest.mark.parametrize(
+    ("labels", "code", "label"),
+    [
+        (AGREEMENT, 6, "Don't know"),
+        (AGREEMENT, 6, "Does not apply"),
+        (AGREEMENT, 7, "Weiß nicht"),
+        ({}, 6, "Ne sait pas"),
+        ({1: "Nie", 5: "Immer"}, 6, "Weiß nicht"),
+        ({1: "Nie", 5: "Immer"}, 0, "Trifft nicht zu"),
+        ({1: "Nunca", 3: "A veces", 5: "Siempre"}, 9, "No sabe"),
+    ],
+)
+def test_a_non_answer_is_never_scored_unasked(trial, labelled, numbers, labels, code, label):
     unsure = trial.index < 9
-    found = labelled(labels | {6: "Don't know"}, trial["support"].mask(unsure, 6))
-    with pytest.raises(ValueError, match="Don't know"):
+    coded = trial["support"].mask(unsure, code)
+    found = labelled(labels | {code: label}, coded)
+    with pytest.raises(ValueError, match=f"{label}.* missing=.* not_missing="):
         numbers(found, control="waitlist")
+    real = dict(control="waitlist", not_missing={"support": [code]})
+    np.testing.assert_allclose(numbers(found, **real), numbers(trial.assign(support=coded), **real))
     np.testing.assert_allclose(
-        numbers(found, control="waitlist", missing={"support": [6]}),
+        numbers(found, control="waitlist", missing={"support": [code]}),
         numbers(trial.assign(support=trial["support"].mask(unsure)), control="waitlist"),
     )

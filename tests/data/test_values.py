@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from bridge_lite.data.codes import suspected_codes
+from bridge_lite.data.codes import non_answers, suspected_codes
 
 
 def with_value(data, column, value, rows=(3, 50, 70)):
@@ -90,6 +90,13 @@ def test_a_code_must_be_declared_missing_or_real(data, analyse, numbers, column,
         ([*range(101), 800, 999], [999]),
         ([*range(101), -99, -990.5], [-99]),
         ([*range(101), 555, 9990], [555, 9990]),
+        ([*range(1, 8), 9, 9], [9]),
+        ([*range(11), -1, -1, -1], [-1]),
+        ([*range(71), 99, 99], [99]),
+        ([*range(8), 9, 9], []),
+        ([*range(1, 8), 9], []),
+        ([*range(11), *[0] * 6, *[1] * 20, -1, -1, -1], []),
+        ([4, 5, 6, 8] * 9, []),
         ([*range(101)], []),
         ([*range(1, 10)], []),
         ([*range(-9, 10)], []),
@@ -103,6 +110,58 @@ def test_a_code_must_be_declared_missing_or_real(data, analyse, numbers, column,
 )
 def test_which_values_are_taken_for_codes(values, codes):
     assert suspected_codes(np.array(values, dtype=float)) == codes
+
+
+@pytest.mark.parametrize(
+    ("labelled", "held", "codes"),
+    [
+        ([1, 5, 10], range(1, 11), []),
+        ([1, 9], range(1, 10), []),
+        ([-3, 0, 3], range(-3, 4), []),
+        ([-1, 0, 1], [-1, 0, 1], []),
+        ([0, 100], [0, 12, 50, 88, 100], []),
+        ([0, 5, 10, 15], [0, 5, 10, 15], []),
+        ([1, 2, 3, 4, 5], [1, 2, 3, 3.5, 4, 5, 55], []),
+        ([0], [0, 1], []),
+        ([1, 2, 8, 9], [1, 2, 8, 9], [8, 9]),
+        ([-9, -8, 1, 2, 3], [-9, -8, 1, 2, 3], [-9, -8]),
+        ([1, 5, 6, 7], range(1, 8), [6, 7]),
+        ([-1, 99], [-1, *range(20), 99], [-1, 99]),
+        ([0, 10, 77, 88], [*range(11), 77, 88], [77, 88]),
+    ],
+)
+def test_the_pattern_of_labels_shows_the_non_answers(labelled, held, codes):
+    assert non_answers(dict.fromkeys(labelled, "žodis"), held) == codes
+
+
+@pytest.mark.parametrize("name", ["id", "Subject", "record_id", "Participant No."])
+def test_several_rows_for_each_person_are_never_more_people(data, analyse, name):
+    visits = pd.concat([data.assign(**{name: range(len(data))})] * 3, ignore_index=True)
+    for frame in (visits, visits.assign(arm=visits["arm"].where(visits.index < len(data)))):
+        with pytest.raises(ValueError, match=f"160 values in 480 rows.*cluster='{name}'"):
+            analyse(frame)
+    assert analyse(visits, cluster=name).counts.loc["complete"].sum() == 480
+
+
+def test_other_columns_that_repeat_stop_nothing(data, numbers):
+    school = 2 * (data.index % 10) + data["arm"]
+    others = dict(school=school, school_id=school, patient=data["arm"])
+    others |= dict(id=data.groupby("site").cumcount(), pid=[0, *range(159)])
+    assert_array_equal(numbers(data.assign(**others)), numbers(data))
+
+
+@pytest.mark.parametrize("label", ["1.{}".format, lambda i: 10**17 + i, lambda i: str(10**17 + i)])
+def test_cluster_labels_never_merge(data, numbers, label):
+    group = pd.Series(data.index % 20 + 1)
+    assert_array_equal(
+        numbers(data.assign(group=group.map(label)), cluster="group"),
+        numbers(data.assign(group=group), cluster="group"),
+    )
+
+
+def test_cluster_labels_that_have_lost_digits_are_refused(data, numbers):
+    with pytest.raises(ValueError, match="may have merged"):
+        numbers(data.assign(group=1e17 + data.index), cluster="group")
 
 
 @pytest.mark.parametrize("column", ["score", "efficacy", "age"])

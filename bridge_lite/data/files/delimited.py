@@ -2,23 +2,22 @@
 
 import csv
 import io
-import itertools
-from collections import Counter
+import re
 from pathlib import Path
 
 from ...core.messages import DataError
-from .limits import check_cells
+from .layout import Rows
+from .limits import MAX_BYTES, check_cells
 
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# The comma is last, since it also turns up inside numbers.
-SEPARATORS = "\t;|, "
-SAMPLE_LINES = 200
+SEPARATORS = "\t;|, "  # in order of preference, since the last two also turn up inside cells
+SAMPLE_CHARACTERS, SAMPLE_LINES = 2_000_000, 40
 NOT_TABLES = ("<!", "<?", "<html", "<table", "{", "[{", "%PDF", "HEADER RECORD*")
+# Quoted cells, apostrophes and spaces that only align say nothing of the separator.
+_NOISE = re.compile(r"""(?<![^\t;|, \r\n])"(?:[^"]++|"")*+"?|["']|^ +| +(?= )""", re.M)
 
 
-def read_delimited(
-    file: Path, separator: str | None, encoding: str | None
-) -> tuple[list[list[str]], str]:
+def read_delimited(file: Path, separator: str | None, encoding: str | None) -> tuple[Rows, str]:
     """Return the rows, and the separator."""
     from charset_normalizer import from_path
 
@@ -26,48 +25,33 @@ def read_delimited(
     # Almost any bytes are valid in Windows-1252, and almost none in UTF-8 by chance.
     decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or "\0" in (text := str(decoded).lstrip("\ufeff")):
-        raise DataError(
-            f"It is not a workbook, an SPSS or Stata file, or text in "
-            f"{encoding or 'a usual encoding'}. Save it as CSV in UTF-8, or name its encoding with "
-            f"encoding=."
-        )
+        advice = "Save it as CSV in UTF-8, or name its encoding with {encoding}."
+        raise DataError(f"It is no known format, nor text in {encoding or 'Unicode'}.", advice)
     if text.lstrip().startswith(NOT_TABLES) or "SPSS PORT FILE" in text[:300]:
         raise DataError("It is a web page, a document or another format. Save it as CSV.")
-    sample = [*itertools.islice(_lines(text), SAMPLE_LINES)]
-    rows: list[list[str]] = []
-    line = 0
+    separator = separator or _sniffed(text)
+    check_cells(text.count(separator) + max(text.count("\n"), text.count("\r")))
+    csv.field_size_limit(MAX_BYTES)
+    lines = io.StringIO(text, newline=None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, line = {}, 0
     try:
-        separator = separator or max(SEPARATORS, key=lambda candidate: _evenness(sample, candidate))
-        check_cells(text.count(separator))
-        reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
-        for row in reader:
-            if reader.line_num > line + 1 and _swallows_rows(row, separator):
-                raise csv.Error("it takes in whole rows")
-            rows.append([cell.strip() for cell in row])
-            line = reader.line_num
+        for number, row in enumerate(reader, 1):
+            rows[number], line = [cell.strip() for cell in row], reader.line_num
     except csv.Error as error:
-        raise DataError(
-            f"A quotation mark on or after line {line + 1:,} is out of place ({error}). Remove it, "
-            "or save the file again from a spreadsheet."
-        ) from None
+        found = f"A quotation mark on or after line {line + 1:,} is out of place ({error})."
+        raise DataError(found, "Remove it or, if the file was misread, pass {separator}.") from None
     return rows, separator
 
 
-def _swallows_rows(row: list[str], separator: str) -> bool:
-    """Two ditto marks look like one quotation, with the rows between them inside it."""
-    inside = [line for cell in row for line in cell.split("\n")[1:]]
-    widths = [line.count(separator) + 1 for line in inside]
-    is_bare = any(cell.startswith((separator, "\n")) for cell in row)
-    return max(widths, default=0) > 1 and (is_bare or (len(row) > 2 and widths.count(len(row)) > 1))
-
-
-def _lines(text: str) -> io.StringIO:
-    return io.StringIO(text, newline=None)
-
-
-def _evenness(lines: list[str], separator: str) -> float:
-    """The right separator splits the most lines, and into the same number of cells."""
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    # Spaces turn up in any text, so they win only where nothing else comes close.
-    return (widths.total() + max(widths.values(), default=0)) / (3 if separator == " " else 1)
+def _sniffed(text: str) -> str:
+    lines = _NOISE.sub("x", text[:SAMPLE_CHARACTERS]).splitlines()[:SAMPLE_LINES]
+    lines = [line for line in lines if re.search(r".[\t;|,].", line)] or lines
+    # The sniffer wants 19 lines in 20 to agree, which headings and notes must not prevent.
+    lines += lines[len(lines) // 2 :][:1] * 20 * len(lines)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(SEPARATORS)
+    try:
+        return sniffer.sniff("\n".join(lines), SEPARATORS).delimiter
+    except csv.Error:  # as for a single column
+        return ","

@@ -1,4 +1,4 @@
-"""Turns cells into numbers, under the one decimal mark that the file uses."""
+"""Turns cells into numbers, column by column."""
 
 import re
 from collections import Counter
@@ -26,36 +26,45 @@ _PLAIN = {
 }
 # Leading zeros and long runs of digits are identifiers, which a number would not keep whole.
 _IDENTIFIER = re.compile(r"0\d+|\d{16,}")
-# The options that someone ticked, as survey tools list them.
-_TICKS = re.compile(r"[12]?\d(,[12]?\d)+")
+# The different options that someone ticked, as survey tools list them.
+_TICKS = re.compile(r"(?!.*\b(\d+)\b.*\b\1\b)[12]?[1-9](,([12]?[1-9]|[12]0))+")
 UNITS = "%$£€"
 SAMPLE_VALUES = 500
 
 
 def is_number(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return bool(_marks(cell.strip(UNITS).strip()))
-    return isinstance(cell, int | float)
+    """Whether a cell is a number in any notation. A workbook's dates count too."""
+    return not isinstance(cell, str) or bool(_marks(cell.strip(UNITS).strip()))
 
 
-def without_units(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Drop a percent or currency sign that every number in a column has, and say so."""
-    notes = []
-    for position, (name, values) in enumerate(cells.items()):
-        first = next((v for v in values[:SAMPLE_VALUES] if is_number(v)), "")
-        for unit in (unit for unit in UNITS if unit in str(first)):
-            bare = {v: str(v).replace(unit, "").strip() for v in values.unique()}
-            if all(unit in str(v) for v in bare if is_number(v)):
-                cells.isetitem(position, values.map(bare).astype(object))
-                notes.append(f"The numbers in {name!r} are in {unit}.")
-    return cells, notes
+def with_numbers(
+    cells: pd.DataFrame, decimal: str | None, separator: str | None, notes: list[str]
+) -> pd.DataFrame:
+    columns, shown = [], set()
+    for name, values in cells.items():
+        rows, distinct = pd.factorize(values.to_numpy())
+        distinct = _without_unit(name, distinct.tolist(), notes)
+        sample = [c for c in distinct[:SAMPLE_VALUES] if str(c).casefold() not in MISSING_SPELLINGS]
+        sample = sample if 2 * sum(map(is_number, sample)) >= len(sample) else []
+        texts = {c: _marks(c) for c in sample if isinstance(c, str) and ("." in c or "," in c)}
+        # To show the file's mark takes half of a column's values, and not a stray cell or ticks.
+        sure = Counter(marks for text, marks in texts.items() if not _TICKS.fullmatch(text))
+        shown |= {mark for mark in ".," if 2 * sure[mark] >= len(sample) > 0}
+        columns.append((name, rows, distinct, texts))
+    typed = (
+        _typed(distinct, decimal or _decimal_mark(name, texts, shown, separator)).take(rows)
+        for name, rows, distinct, texts in columns
+    )
+    return pd.concat((c.set_axis(cells.index) for c in typed), axis=1, keys=cells.columns)
 
 
-def with_numbers(cells: pd.DataFrame, decimal: str | None, separator: str) -> pd.DataFrame:
-    columns = [pd.factorize(values.to_numpy()) for _, values in cells.items()]
-    mark = decimal or _decimal_mark(cells, separator)
-    typed = (_typed(distinct, mark).take(rows).reset_index(drop=True) for rows, distinct in columns)
-    return pd.concat(typed, axis=1).set_axis(cells.columns, axis=1)
+def _without_unit(name: str, distinct: list[Any], notes: list[str]) -> list[Any]:
+    first = next(filter(is_number, distinct[:SAMPLE_VALUES]), "")
+    for unit in (unit for unit in UNITS if unit in str(first)):
+        if all(unit in str(cell) for cell in distinct if is_number(cell)):
+            notes.append(f"The numbers in {name!r} are in {unit}.")
+            return [str(cell).replace(unit, "").strip() for cell in distinct]
+    return distinct
 
 
 def _marks(text: str) -> str:
@@ -63,63 +72,49 @@ def _marks(text: str) -> str:
     return "".join(mark for mark, number in _NUMBER.items() if number.fullmatch(text))
 
 
-def _could_be_ticks(text: str) -> bool:
-    options = text.split(",")
-    return bool(_TICKS.fullmatch(text)) and len({*options} - {"0"}) == len(options)
+def _decimal_mark(name: str, texts: dict[str, str], shown: set[str], separator: str | None) -> str:
+    """A column's own values say which mark is decimal. Only if they cannot does the dialect."""
+    doubt = next((text for text, marks in texts.items() if len(marks) == 2), "")
+    held = "." if "." in doubt else ","
+    # Beside 5.920, a stray 4,5 does not make the point a mark of thousands. 1.204,5 does.
+    votes = [mark for text, mark in texts.items() if mark in _OTHER and (held in text or not doubt)]
+    if texts and all(map(_TICKS.fullmatch, texts)) and (separator != ";" or "" in texts.values()):
+        if shown == {"."} or "" in texts.values():
+            return "."
+        doubt, readings = next(iter(texts)), "a number or two ticked options"
+    elif votes or not doubt:
+        return max(".,", key=votes.count)
+    else:
+        readings = " or ".join(f"{float(doubt.translate(_PLAIN[mark])):g}" for mark in ".,")
+    if separator == "," and (held == "." or shown == {"."}):
+        return "."
+    if shown == {held}:
+        return held
+    advice = "Say whether the decimal mark is '.' or ',' with {decimal}."
+    raise DataError(f"Column {name!r} holds {doubt}, which could mean {readings}.", advice)
 
 
-def _decimal_mark(cells: pd.DataFrame, separator: str) -> str:
-    votes, hinted, doubtful, ticked = Counter[str](), set(), {}, {}
-    for name, values in cells.items():
-        texts = (v for v in values.unique() if isinstance(v, str) and ("." in v or "," in v))
-        marks = {text: _marks(text) for text, _ in zip(texts, range(SAMPLE_VALUES), strict=False)}
-        if sum(map(bool, marks.values())) < 0.8 * len(marks):
-            continue
-        # Semicolons are the separator where commas are decimal.
-        if marks and separator != ";" and all(map(_could_be_ticks, marks)):
-            if all(marks.values()):
-                ticked[name] = next(iter(marks))
-            continue
-        votes.update(found for found in marks.values() if len(found) == 1)
-        either = [t for t, found in marks.items() if len(found) == 2]
-        if either and ("," in either[0] or separator != ","):
-            doubtful[name] = either[0]
-            # 774 beside 1.507 looks like thousands, whatever the other columns do.
-            if len(either) == len(marks) and values.astype(str).str.fullmatch(r"\d{3}").any():
-                hinted.add("," if "." in either[0] else ".")
-    if ticked and not votes:
-        name, text = next(iter(ticked.items()))
-        raise DataError(
-            f"Column {name!r} holds {text}, which could be a number or two ticked options. For a "
-            "number, pass decimal=','. For options, pass decimal='.'."
-        )
-    if not doubtful or (len(votes) == 1 and hinted <= votes.keys()):
-        return max(".,", key=votes.__getitem__)
-    name, text = next(iter(doubtful.items()))
-    as_point, as_comma = (float(text.translate(_PLAIN[mark])) for mark in ".,")
-    raise DataError(
-        f"Column {name!r} holds {text}, which could mean {as_point:g} or {as_comma:g}. Say which "
-        "mark is the decimal one, with decimal='.' or decimal=','."
-    )
-
-
-def _typed(distinct: Any, mark: str) -> pd.Series:
+def _typed(distinct: list[Any], mark: str) -> pd.Series:
     """Convert a column's distinct cells. Text among numbers stays, for the gate to name."""
     number, plain = _NUMBER[mark].fullmatch, _PLAIN[mark]
     values = [
         float(cell.translate(plain)) if isinstance(cell, str) and number(cell) else cell
         for cell in distinct
     ]
-    words = [cell for cell in values if isinstance(cell, str)]
-    if any(_marks(word) or _could_be_ticks(word) for word in words) or any(
-        isinstance(cell, str) and _IDENTIFIER.fullmatch(cell) for cell in distinct
-    ):
-        values = list(distinct)
-    else:
-        # Among words, "NA" or "-" may be an answer.
-        blank = MISSING_SPELLINGS if len(words) < len(values) else {""}
-        values = ["" if isinstance(v, str) and v.casefold() in blank else v for v in values]
-    column = pd.Series([np.nan if value == "" else value for value in values], dtype=object)
-    column = column.infer_objects()
+    words, blanks = [cell for cell in values if isinstance(cell, str)], {""}
+    if any(_marks(word) or _TICKS.fullmatch(word) for word in words) or _are_identifiers(distinct):
+        values = distinct
+    elif len(words) < len(values):  # among words alone, "NA" or "-" may be an answer
+        blanks |= {word for word in words if word.casefold() in MISSING_SPELLINGS}
+    column = pd.Series([np.nan if v in blanks else v for v in values], dtype=object).infer_objects()
     is_whole = column.dtype == float and ((column % 1 == 0) & (column.abs() < 2**53)).all()
     return column.astype(int) if is_whole else column
+
+
+def _are_identifiers(distinct: list[Any]) -> bool:
+    """As 007 is, and 1.10 beside 1.1, unless a value such as 1.05 shows them to be decimals."""
+    texts = [cell for cell in distinct if isinstance(cell, str)]
+    if any(map(_IDENTIFIER.fullmatch, texts)):
+        return True
+    shortened = (text.rstrip("0") for text in texts if re.fullmatch(r"\d+\.\d*[1-9]0+", text))
+    return not any(re.search(r"\.0\d", text) for text in texts) and bool({*shortened} & {*texts})
