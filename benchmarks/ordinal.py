@@ -20,11 +20,11 @@ write.csv(cbind(as.data.frame(draws), seconds = time[[1]] + time[[2]]), row.name
 """
 
 
-def trial(n: int, n_covariates: int) -> pd.DataFrame:
+def trial(n: int, n_covariates: int, cutpoints: Any = (-2, -1, 0, 1)) -> pd.DataFrame:
     rng = np.random.default_rng(1)
     covariates, arm = rng.normal(size=(n, n_covariates)), np.arange(n) % 2
     latent = rng.normal(-0.6 * arm + 0.4 * covariates.sum(axis=1))
-    outcome = np.searchsorted([-2, -1, 0, 1], latent)
+    outcome = np.searchsorted(cutpoints, latent)
     return pd.DataFrame(covariates).add_prefix("C").assign(T=arm, Y=outcome)
 
 
@@ -72,11 +72,19 @@ def scale() -> None:
         print("{:7,}  {:10}".format(*size), f"{seconds:8.2f}")
 
 
+def bounds_on_a_long_scale() -> None:
+    data = trial(5000, 4, np.linspace(-2.75, 2.25, 100))
+    roles = ROLES | {"best_to_worst": range(101), "covariates": list(data.filter(like="C"))}
+    seconds = median_seconds(lambda: bl.ordinal_bounds(data, **roles).summary())
+    print(f"\nThe bounds, for 101 categories, 5,000 rows and 4 covariates: {seconds:.2f} seconds")
+
+
 def main() -> None:
     print(describe_machine("scipy"))
     with threadpool_limits(1):
         compare_with_mcmcpack()
         scale()
+        bounds_on_a_long_scale()
 
 
 if __name__ == "__main__":

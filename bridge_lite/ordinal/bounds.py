@@ -12,16 +12,18 @@ import pandas as pd
 from ..core.arrays import Floats
 from ..core.checks import as_list, check_option
 from ..core.messages import Note
-from ..core.results import Description
+from ..core.results import Description, span
 from ..core.running import one_thread
 from ..data.gate import check_trial
 from ..data.settings import Declared, Settings
 from ..plots.ordinal import plot_joint, plot_shares
 from ..plots.theme import Axes
-from .confidence_limits import confidence_limits
-from .design import count_outcomes, strata
+from .confidence_limits import Tally, confidence_limits
+from .design import as_people, needs_resampling, row_weights, strata, widening
 from .result import OrdinalResult, as_shown
 from .sharp_bounds import ESTIMANDS, attaining_table, payoffs, sharp_bounds
+
+RESAMPLES, BATCH = 1000, 25
 
 
 def ordinal_bounds(
@@ -31,6 +33,8 @@ def ordinal_bounds(
     outcome: Hashable,
     best_to_worst: Sequence[Any] | None = None,
     covariates: Sequence[Hashable] = (),
+    categorical: Sequence[Hashable] = (),
+    cluster: Hashable = None,
     control: Any = None,
     treated: Any = None,
     missing: Declared = None,
@@ -48,12 +52,12 @@ def ordinal_bounds(
         \gamma = \tau + \eta - 1
 
     Nobody is seen in both arms, so a trial only confines these to a range. The ranges are sharp
-    (Lu, Ding and Dasgupta 2018): every value in them fits the data. Rows are assumed independent.
+    (Lu, Ding and Dasgupta 2018): every value in them fits the data.
 
     Parameters
     ----------
-    data, treatment, control, treated, missing, not_missing
-        As in :func:`mediate`.
+    data, treatment, categorical, cluster, control, treated, missing, not_missing
+        As in :func:`mediate`. Without ``cluster``, rows are taken to be independent.
     outcome
         A column of ordered categories, as text or numbers.
     best_to_worst
@@ -78,12 +82,12 @@ def ordinal_bounds(
     """
     settings = Settings.of(locals())
     trial = check_trial(data, settings)
-    stratum, n_categories = strata(trial), len(as_list(settings.best_to_worst))
-    counts, sizes = count_outcomes(trial, n_categories, stratum), np.bincount(stratum)
+    people, factor = as_people(trial), widening(trial, level)
+    resamples = row_weights(trial, 0, RESAMPLES, BATCH) if needs_resampling(trial) else ()
     with one_thread():
-        limits = confidence_limits(counts, sizes.astype(float), level)
-    shares = counts / counts.sum(axis=2, keepdims=True)
-    return OrdinalBounds(trial, settings, shares, sizes / sizes.sum(), limits)
+        tally = Tally(people, strata(trial), len(as_list(settings.best_to_worst)))
+        limits = confidence_limits(tally, (factor * (w - people.weights) for w in resamples), level)
+    return OrdinalBounds(trial, settings, tally.shares, tally.sizes / tally.sizes.sum(), limits)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,9 +147,9 @@ class OrdinalBounds(OrdinalResult):
         return np.tensordot(self._weights, self._shares, 1)
 
     def describe(self) -> Description:
-        limits, span = f"{100 * self._settings.level:g}%", "{:z.2f} to {:z.2f}".format
+        limits = f"{100 * self._settings.level:g}%"
         table = [["share", "bounds", f"{limits} limits", "meaning"]] + [
-            [name, span(r.bound_low, r.bound_high), span(r.low, r.high), r.meaning]
+            [name, span(r.bound_low, r.bound_high, "z.2f"), span(r.low, r.high, "z.2f"), r.meaning]
             for name, r in as_shown(self.summary()).iterrows()
         ]
         within = f" within {len(self._weights)} strata" * (len(self._weights) > 1)
@@ -157,4 +161,5 @@ class OrdinalBounds(OrdinalResult):
             "Every value within the bounds fits this sample, and a larger trial would not close "
             "them. The limits add sampling error, so base any claim on those."
         ) + " In thin strata, chance narrows the bounds. The limits allow for that." * bool(within)
+        method += f" These {self._sampling(RESAMPLES)}."
         return self._described([Note(method, "bounds")], table, [Note(advice, "bounds")])

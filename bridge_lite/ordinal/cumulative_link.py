@@ -1,12 +1,13 @@
-r"""The latent model, :math:`P(Y \le k \mid w, x) = F(c_{wk} - x'b)`, and its posterior.
+r"""The latent model, :math:`P(Y \le k \mid w, x) = F(c_{wk} - x'b_w)`, and its priors.
 
-By arm, each arm's probabilities at the mean covariates have a Dirichlet prior worth two people.
+By arm, each arm's probabilities at the mean covariates have a Dirichlet prior worth two people,
+and :math:`b_w = b + (w - 1/2) d`, with :math:`d` shrunk towards 0 as far as the data suggest.
 With shared cutpoints, :math:`c_{wk} = \alpha_k - \beta w`, the prior on them is flat, and
 :math:`\beta \sim N(0, 100)`, as in Dey, Sarkar and Dasgupta (2026). The likelihood has no ρ.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -15,6 +16,9 @@ from ..core.arrays import Floats, Ints
 
 PRIOR_PEOPLE = 2.0
 EFFECT_PRIOR_SD, COVARIATE_PRIOR_SD = 10.0, 2.5
+# A quarter of a made-up observation keeps a ridge from closing on a faint change in the effect.
+RIDGE_PRIOR_DF, RIDGE_PRIOR_SD, RIDGE_STEPS = 0.25, 0.8, 30
+DF_COST = 1.4  # above 1, or chance differences among many slopes pass for a varying effect
 FAR = 30.0  # stands for an infinite cutpoint
 
 
@@ -37,8 +41,11 @@ class Link(NamedTuple):
 
 class People(NamedTuple):
     arm: Ints
-    outcome: Floats  # NaN if it was not seen
+    outcome: Floats  # NaN if it was not seen, or others stand for the row
     covariates: Floats
+    weights: Floats  # how many people each stands for
+    ridge: Ints  # columns with the same number, from 1, change the effect by like amounts
+    names: list[str]
 
 
 def link_named(name: str) -> Link:
@@ -49,6 +56,12 @@ def link_named(name: str) -> Link:
     return Link(
         scipy.special.expit, scipy.special.logit, lambda z: -2 * np.logaddexp(z / 2, -z / 2)
     )
+
+
+def one_hot(labels: Ints, size: int = 0) -> Any:
+    """A sparse matrix by which to total [..., row] weights for each label."""
+    shape = len(labels), size or labels.max() + 1
+    return scipy.sparse.csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)), shape)
 
 
 def padded(cutpoints: Floats) -> Floats:
@@ -75,20 +88,42 @@ class Model:
 
     def __init__(self, people: People, n_categories: int, *, shared: bool, link: str) -> None:
         self.shared, self.link, self._n_listed = shared, link_named(link), n_categories
-        arm, outcome, covariates = (part[~np.isnan(people.outcome)] for part in people)
+        seen = ~np.isnan(people.outcome)
+        arm, outcome, covariates = (part[seen] for part in people[:3])
         self._chosen = np.unique(outcome) if shared else np.arange(n_categories)
         self._treated = arm.mean()
-        sets, effect = (0 * arm, [arm - self._treated]) if shared else (arm, [])
-        rows = np.column_stack([sets, np.searchsorted(self._chosen, outcome), *effect, covariates])
-        distinct, self.weights = np.unique(rows, axis=0, return_counts=True)
+        columns = [covariates, (arm[:, None] - 0.5) * covariates]
+        self.ridge = np.r_[0 * people.ridge, people.ridge]  # 0 marks a slope whose prior is fixed
+        if shared:
+            columns, self.ridge = [arm - self._treated, covariates], np.r_[0, 0 * people.ridge]
+        rows = np.column_stack(
+            [arm * (not shared), np.searchsorted(self._chosen, outcome), *columns]
+        )
+        distinct, which = np.unique(rows, axis=0, return_inverse=True)
+        self.pooling = one_hot(np.arange(len(seen)))[:, seen] @ one_hot(which.ravel())
+        self.weights: Floats = people.weights @ self.pooling
         self.group: Ints = distinct[:, 0].astype(np.intp)
         self.outcome: Ints = distinct[:, 1].astype(np.intp)
         self.design: Floats = distinct[:, 2:].astype(float)
-        self.counts = np.zeros((1 if shared else 2, len(self._chosen)))
-        np.add.at(self.counts, (self.group, self.outcome), self.weights)
+        size = len(self._chosen)
+        self.cells = one_hot(self.group * size + self.outcome, size if shared else 2 * size)
+        self.counts: Floats = (self.weights @ self.cells).reshape(-1, size)
         self.prior_counts = np.ones(self.counts.shape) if shared else _prior_counts(self.counts)
-        spreads = [EFFECT_PRIOR_SD] * shared + [COVARIATE_PRIOR_SD] * covariates.shape[1]
-        self.prior_precision: Floats = np.array(spreads) ** -2.0
+        self.prior_precision: Floats = np.where(self.ridge, 1.0, COVARIATE_PRIOR_SD**-2)
+        self.prior_precision[: int(shared)] = EFFECT_PRIOR_SD**-2
+
+    def shrink(self, slopes: Floats, covariance: Floats) -> None:
+        """Set each ridge by REML, from the slopes' mode and covariance so far."""
+        precision = np.linalg.inv(covariance)
+        pull, information = precision @ slopes, precision - np.diag(self.prior_precision)
+        # The made-up change fades as columns multiply, or their noise would add up.
+        made_up = RIDGE_PRIOR_DF * (RIDGE_PRIOR_SD / np.bincount(self.ridge).clip(1)) ** 2
+        for _ in range(RIDGE_STEPS):
+            covariance = np.linalg.inv(information + np.diag(self.prior_precision))
+            squares = np.bincount(self.ridge, (covariance @ pull) ** 2)
+            df = DF_COST * np.bincount(self.ridge, 1 - self.prior_precision * covariance.diagonal())
+            ridges = (df + RIDGE_PRIOR_DF) / (squares + made_up)
+            self.prior_precision = np.where(self.ridge, ridges[self.ridge], self.prior_precision)
 
     def edges(self, cutpoints: Floats, slopes: Floats) -> tuple[Floats, Floats]:
         """Return the limits of each row's latent error, as [..., row]."""
@@ -97,12 +132,13 @@ class Model:
         return low, high
 
     def by_arm(self, cutpoints: Floats, slopes: Floats) -> tuple[Floats, Floats]:
-        """Return [..., arm, listed category] cutpoints, and the covariates' slopes."""
+        """Return [..., arm, listed category] cutpoints, and [..., arm, covariate] slopes."""
         if not self.shared:
-            return cutpoints, slopes
+            mean, change = np.split(slopes[..., None, :], 2, axis=-1)
+            return cutpoints, mean + change * [[-0.5], [0.5]]
         listed = padded(cutpoints)[..., np.searchsorted(self._chosen, np.arange(1, self._n_listed))]
         shift = slopes[..., :1, None] * (np.arange(2) - self._treated)[:, None]
-        return np.clip(listed - shift, -FAR, FAR), slopes[..., 1:]
+        return np.clip(listed - shift, -FAR, FAR), np.stack([slopes[..., 1:]] * 2, axis=-2)
 
     def goodness_of_fit(self, cutpoints: Floats, slopes: Floats, group: Ints) -> float:
         """Pearson's test of shared cutpoints, by arm and by each chosen category's ``group``."""

@@ -1,13 +1,45 @@
-"""A trial as the arrays that the mathematics takes: strata, counts and a model's columns."""
+"""A trial as the arrays that the mathematics takes: people, row weights and strata."""
+
+from collections.abc import Iterator
 
 import numpy as np
+import scipy
 
 from ..core.arrays import Floats, Ints, Mask
+from ..core.row_weights import Resampler
+from ..data.gaps import StandIns
 from ..data.trial import Trial
 from ..data.variables import Kind
+from .cumulative_link import People
 
 COVARIATE_BINS = 4
 MIN_IN_STRATUM = 5  # in each arm
+
+
+def needs_resampling(trial: Trial) -> bool:
+    """Whether rows are clustered or stand for others, so that a likelihood would be too sure."""
+    return trial.cluster is not None or not trial.has_covariates.all()
+
+
+def row_weights(trial: Trial, seed: int, n_draws: int, batch: int) -> Iterator[Floats]:
+    rng = np.random.default_rng([seed, 1])
+    return map(StandIns(trial), Resampler(trial.arm, trial.cluster).bootstrap(n_draws, batch, rng))
+
+
+def widening(trial: Trial, level: float) -> float:
+    """The factor by which resamples of few clusters fall short of an interval's width.
+
+    Unequal clusters count as fewer, and Welch's degrees of freedom follow the arm with fewest.
+    """
+    if trial.cluster is None:
+        return 1.0
+    sizes = [np.bincount(trial.cluster[trial.outcome.is_known & (trial.arm == a)]) for a in (0, 1)]
+    variance = np.array([own @ own / own.sum() ** 2 for own in sizes])  # 1 / effective clusters
+    df = max(variance.sum() ** 2 / (variance**3 / (1 - variance)).sum(), 1)
+    short = np.sqrt(variance.sum() / (variance @ (1 - variance)))
+    usual = Resampler(trial.arm, trial.cluster).widened(level)
+    plain, at_least = scipy.special.ndtri((1 + np.array([level, min(usual, 1 - 1e-12)])) / 2)
+    return float(max(at_least, short * scipy.special.stdtrit(df, (1 + level) / 2)) / plain)
 
 
 def strata(trial: Trial) -> Ints:
@@ -33,17 +65,10 @@ def strata(trial: Trial) -> Ints:
     return stratum
 
 
-def count_outcomes(trial: Trial, n_categories: int, stratum: Ints) -> Floats:
-    """Return [stratum, arm, category] counts of the rows that have an outcome."""
-    counts, rows = np.zeros((stratum.max() + 1, 2, n_categories)), trial.is_complete
-    np.add.at(counts, (stratum[rows], trial.arm[rows], trial.outcome.values[rows].astype(int)), 1)
-    return counts
-
-
-def covariate_columns(trial: Trial) -> tuple[Floats, list[str]]:
-    """Standardised numbers and centred indicators, with their names."""
-    columns, names = [np.empty((len(trial.arm), 0))], []
-    for covariate in trial.covariates:
+def as_people(trial: Trial) -> People:
+    """Standardise numbers, which share a ridge, and centre each set of indicators."""
+    columns, ridges, names = [np.empty((len(trial.arm), 0))], [], []
+    for ridge, covariate in enumerate(trial.covariates, 2):
         # A scale's steps need not be equal.
         if Kind.BINARY < covariate.kind <= Kind.SHORT_SCALE:
             covariate = covariate.as_nominal()
@@ -53,5 +78,7 @@ def covariate_columns(trial: Trial) -> tuple[Floats, list[str]]:
         else:
             columns.append(covariate.values[:, None] / covariate.values.std())
             names.append(str(covariate.name))
-    stacked = np.hstack(columns)
-    return stacked - stacked.mean(axis=0), names
+        ridges += [ridge] * len(covariate.levels) or [1]
+    x, weights = np.hstack(columns), StandIns(trial).weights
+    outcome, ridge_of = np.where(weights > 0, trial.outcome.values, np.nan), np.array(ridges, int)
+    return People(trial.arm, outcome, x - x.mean(axis=0), weights, ridge_of, names)

@@ -26,7 +26,7 @@ def sample(
     noise = OVERDISPERSION * rng.normal(size=(n_chains, len(mode)))
     _, cutpoints, slopes = posterior.unpacked(mode + (noise @ turn).clip(-3, 3))
 
-    person = np.repeat(np.arange(len(model.weights)), model.weights)  # sorted by set and category
+    person = np.repeat(np.arange(len(model.weights)), model.weights.astype(int))  # in order of cell
     design, filled = model.design[person], model.counts > 0
     starts = (np.cumsum(model.counts[filled]) - model.counts[filled]).astype(np.intp)
     covariance = np.linalg.inv(design.T @ design + np.diag(model.prior_precision))

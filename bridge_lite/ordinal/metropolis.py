@@ -6,6 +6,8 @@ turned to match the posterior's mode and curvature, and a Metropolis-Hastings st
 left. A normal proposal would fail on a long scale, where most categories are thin.
 """
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 import scipy
 
@@ -32,8 +34,9 @@ def sample(
     mode, turn = posterior.approximation()
     points, ratios = posterior.propose(mode, turn, n_chains * n_draws, rng)
     efficiency = 1 / (len(ratios) * (scipy.special.softmax(ratios) ** 2).sum())
-    thinning = int(min(np.ceil(GOOD_EFFICIENCY / efficiency**1.5), MAX_THINNING))
+    thinning = int(min(np.ceil(GOOD_EFFICIENCY / efficiency**2), MAX_THINNING))
     if thinning > 1:
+        mode = posterior.recentred(mode, turn, points, ratios)
         points, ratios = posterior.propose(mode, turn, thinning * n_chains * n_draws, rng)
     chains = [
         own[_accepted(ratios[own], rng)[thinning - 1 :: thinning]]
@@ -41,6 +44,38 @@ def sample(
     ]
     _, cutpoints, slopes = posterior.unpacked(points[np.array(chains)])
     return cutpoints, slopes
+
+
+def refit(
+    model: Model, row_weights: Callable[[int], Iterable[Floats]], rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Return cutpoints and slopes as [draw, ...], for rows that are clustered or weighted.
+
+    Each draw is one Newton step from the mode, under its own row weights and a redrawn prior.
+    So the draws have the sandwich's covariance.
+    """
+    posterior, parts = Posterior(model), []
+    mode, turn = posterior.approximation()
+    prior, shapes = model.prior_counts.ravel(), posterior.shapes.ravel()
+    at_mode = posterior.gradient(mode, model.weights[None])
+    for drawn in row_weights(1 + CELLS // model.pooling.shape[0]):
+        weights, gammas = drawn @ model.pooling, rng.standard_gamma(prior, (len(drawn), prior.size))
+        slopes = rng.normal(size=(len(drawn), len(model.ridge))) * np.sqrt(model.prior_precision)
+        pull = posterior.gradient(mode, weights) - at_mode + np.hstack([gammas - prior, slopes])
+        ratio = np.c_[(weights @ model.cells + gammas) / shapes, np.ones(slopes.shape)]
+        parts.append((np.log(ratio.clip(1e-100)), pull @ turn.T @ turn - (ratio - 1)))
+    # The categories' own totals move the gammas exactly, which is all that happens without slopes.
+    # The rest of the step is taken in a straight line in the cutpoints, as the slopes' is.
+    exact, rest = map(np.vstack, zip(*parts, strict=True))
+    moved, nudged, start = (posterior.unpacked(mode + h)[1] for h in (exact, 1e-5 * rest, 0))
+    return np.sort(moved + (nudged - start) / 1e-5), (mode + rest)[:, prior.size :]
+
+
+def choose_ridges(model: Model) -> None:
+    if model.ridge.any():
+        mode, turn = Posterior(model).approximation()
+        slopes = slice(model.counts.size, None)
+        model.shrink(mode[slopes], turn[:, slopes].T @ turn[:, slopes])
 
 
 def _accepted(log_ratios: Floats, rng: np.random.Generator) -> Ints:
@@ -79,44 +114,48 @@ class Posterior:
             density -= model.link.log_density(cutpoints).sum(axis=(-2, -1))
         return np.asarray(density - slopes**2 @ model.prior_precision / 2)
 
-    def gradient(self, point: Floats) -> Floats:
+    def gradient(self, point: Floats, weights: Floats) -> Floats:
+        """Return the gradient under each set of the distinct rows' weights, as [set, parameter]."""
         model, link = self.model, self.model.link
         logs, cutpoints, slopes = self.unpacked(point)
         low, high = model.edges(cutpoints, slopes)
-        share = model.weights / link.between(low, high)
+        share = weights / link.between(low, high)
         at_low, at_high = (share * np.exp(link.log_density(edge)) for edge in (low, high))
-        by_cut = np.zeros((len(logs), logs.shape[1] + 1))
-        np.add.at(by_cut, (model.group, model.outcome + 1), at_high)
-        np.add.at(by_cut, (model.group, model.outcome), -at_low)
-        by_cut = by_cut[:, 1:-1]
+        below, above, counts = (
+            (own @ model.cells).reshape(-1, *logs.shape) for own in (at_low, at_high, weights)
+        )
+        by_cut = above[..., :-1] - below[..., 1:]
         if model.shared:
             by_cut -= (
                 link.log_density(cutpoints + 1e-4) - link.log_density(cutpoints - 1e-4)
             ) / 2e-4
         by_share = by_cut * np.exp(-link.log_density(cutpoints))
-        by_probability = np.pad(np.cumsum(by_share[:, ::-1], axis=1)[:, ::-1], [(0, 0), (0, 1)])
+        by_probability = by_share @ np.tri(logs.shape[1] - 1, logs.shape[1])
         p = scipy.special.softmax(logs, axis=1)
-        by_log = p * (by_probability - (p * by_probability).sum(axis=1, keepdims=True))
-        by_log += p * model.counts.sum(axis=1, keepdims=True) + model.prior_counts - np.exp(logs)
+        by_log = p * (by_probability - (p * by_probability).sum(axis=2, keepdims=True))
+        by_log += p * counts.sum(axis=2, keepdims=True) + model.prior_counts - np.exp(logs)
         by_slope = (at_low - at_high) @ model.design - model.prior_precision * slopes
-        return np.append(by_log, by_slope)
+        return np.hstack([by_log.reshape(len(weights), -1), by_slope])
 
     def approximation(self) -> tuple[Floats, Floats]:
         """Return the mode, and a matrix that turns standard noise into the posterior's."""
-        model = self.model
+        model, weights = self.model, self.model.weights[None]
         information = model.weights @ model.design**2 + model.prior_precision
         unit = np.append(self.shapes, information) ** -0.5
         start = np.append(np.log(self.shapes), 0 * information)
         found = scipy.optimize.minimize(
             lambda u: -self.log_density(start + unit * u),
             np.zeros(len(start)),
-            jac=lambda u: -unit * self.gradient(start + unit * u),
+            jac=lambda u: -unit * self.gradient(start + unit * u, weights)[0],
             method="L-BFGS-B",
             bounds=[(-25 / size, 25 / size) for size in unit],
         )
         mode = start + unit * found.x
-        changes = [self.gradient(mode - h) - self.gradient(mode + h) for h in np.diag(1e-4 * unit)]
-        curvature = unit * np.array(changes) / 2e-4
+        steps = np.diag(1e-4 * unit)
+        changes = [
+            self.gradient(mode - h, weights) - self.gradient(mode + h, weights) for h in steps
+        ]
+        curvature = unit * np.vstack(changes) / 2e-4
         # An empty category's log-gamma has a very long tail, which must not leak into the rest.
         empty = np.flatnonzero(model.counts.ravel() == 0)
         curvature[empty] = curvature[:, empty] = 0
@@ -132,9 +171,21 @@ class Posterior:
         # A gamma of small shape underflows, so its logarithm is drawn in two parts.
         logs = np.log(rng.standard_gamma(shapes + 1, (size, len(shapes))))
         logs -= rng.exponential(size=logs.shape) / shapes
-        slopes = rng.standard_t(SLOPE_DF, (size, n_slopes))
+        df = max(SLOPE_DF, n_slopes)
+        slopes = rng.standard_t(df, (size, n_slopes))
         proposal = (shapes * logs - np.exp(logs)).sum(axis=1)
-        proposal -= (SLOPE_DF + 1) / 2 * np.log1p(slopes**2 / SLOPE_DF).sum(axis=1)
+        proposal -= (df + 1) / 2 * np.log1p(slopes**2 / df).sum(axis=1)
         points = mode + np.hstack([(logs - np.log(shapes)) * np.sqrt(shapes), slopes]) @ turn
         parts = np.array_split(points, min(size, 1 + size * len(self.model.weights) // CELLS))
         return points, np.concatenate([self.log_density(part) for part in parts]) - proposal
+
+    def recentred(self, mode: Floats, turn: Floats, points: Floats, ratios: Floats) -> Floats:
+        """Move the proposals by a ridge regression of their log ratios on their own scores."""
+        scores, root = (
+            np.linalg.solve(turn.T, (points - mode).T),
+            np.sqrt(self.shapes.reshape(-1, 1)),
+        )
+        scores[: self._split] = root * np.expm1(scores[: self._split] / root)
+        gram = scores @ scores.T + len(mode) * np.eye(len(mode))
+        rise = (ratios - np.median(ratios)).clip(min=-10)
+        return np.asarray(mode + np.linalg.solve(gram, scores @ rise) @ turn)

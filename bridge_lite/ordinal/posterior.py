@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,10 @@ from ..core.arrays import Floats
 from ..core.checks import RandomSource, as_list, check_count, check_option, require
 from ..core.convergence import convergence, unsettled
 from ..core.messages import ArgumentError, Caution, DataError, LimitError, Note
-from ..core.results import Description, interval_table
+from ..core.results import Description, interval_table, span
 from ..core.rho import Rho, intervals_by_rho, union_interval
 from ..core.running import one_thread
+from ..data.gaps import effective_size
 from ..data.gate import check_trial
 from ..data.settings import Declared, Settings
 from ..data.trial import ARMS, Trial
@@ -25,8 +26,9 @@ from ..plots.ordinal import TITLES, plot_joint, plot_shares, plot_slopes
 from ..plots.posteriors import plot_against_rho, plot_traces
 from ..plots.theme import Axes
 from . import copula, gibbs, metropolis
-from .cumulative_link import FAR, Model, People
-from .design import count_outcomes, covariate_columns
+from .confidence_limits import Tally
+from .cumulative_link import FAR, Model
+from .design import as_people, needs_resampling, row_weights, widening
 from .populations import Draws
 from .result import OrdinalResult, as_shown
 from .sharp_bounds import ESTIMANDS, sharp_bounds
@@ -39,7 +41,7 @@ MEANINGS = [
     "Helped: better off if treated. Quote it only beside the share harmed, which is 1 - tau",
     "Net benefit: the share helped, less the share harmed",
 ]
-MIN_DRAWS, MAX_DRAWS, MAX_SLOPES, CHAINS = 400, 100_000, 60, 4
+MIN_DRAWS, MAX_DRAWS, MAX_SLOPES, CHAINS = 400, 100_000, 250, 4
 TABLE_CELLS = 400_000
 POOR_SHARING, MAX_GROUPS, PEOPLE_IN_GROUP = 0.05, 8, 15  # the test of shared cutpoints
 
@@ -61,6 +63,9 @@ class PosteriorSettings(Settings):
         if self.sampler == "gibbs" and self.link != "probit":
             problem = "The Gibbs sampler draws normal scores, so it"
             raise ArgumentError(problem, "needs {link}.", link="probit")
+        if self.population == "finite" and self.cluster is not None:
+            problem = "The shares of the trial's own people are not built for clusters."
+            raise ArgumentError(problem, "Pass {population}.", population="super")
         check_count("n_draws", self.n_draws, MIN_DRAWS, MAX_DRAWS)
         Rho.of(self.rho)
 
@@ -72,6 +77,8 @@ def ordinal_posterior(
     outcome: Hashable,
     best_to_worst: Sequence[Any] | None = None,
     covariates: Sequence[Hashable] = (),
+    categorical: Sequence[Hashable] = (),
+    cluster: Hashable = None,
     control: Any = None,
     treated: Any = None,
     rho: Any = (0, 1),
@@ -93,28 +100,30 @@ def ordinal_posterior(
 
     which cutpoints divide into categories (Dey, Sarkar and Dasgupta 2026). The data say nothing
     about :math:`\rho`, so it is an assumption. :func:`ordinal_bounds` defines τ, η and γ, and needs
-    none. Rows are assumed to be independent.
+    none. Without ``cluster``, rows are taken to be independent.
 
     Parameters
     ----------
     data, treatment, outcome, best_to_worst, control, treated, missing, not_missing
-        As in :func:`ordinal_bounds`.
+        As in :func:`ordinal_bounds`, like ``categorical`` and ``cluster``.
     covariates
         Columns measured before the treatment. Numbers enter as lines, and text as levels. So does
-        a column with up to 12 values, since an ordinal one's steps need not be equal. ``rho`` is
-        then the correlation that the covariates leave.
+        a column with up to 12 values, since an ordinal one's steps need not be equal. Each may
+        change the effect, unless cutpoints are shared. ``rho`` is the correlation that they leave.
     rho
         A number to assume. Or a pair, for intervals that hold at every value between the two, with
         the estimate averaged over them. Or a frozen ``scipy.stats`` distribution, to average over.
     population
-        ``"super"`` for people like those in the trial, or ``"finite"`` for those very people.
+        ``"super"`` for people like those in the trial, or ``"finite"`` for those very people, if
+        they are not in clusters.
     cutpoints
         ``"by_arm"`` lets each arm have any distribution. ``"shared"`` is the paper's model, in
         which the treatment only shifts the latent score.
     link
         ``"probit"`` or ``"logit"``: the errors are normal or logistic. Their copula is Gaussian.
     sampler
-        ``"fast"``, or the paper's ``"gibbs"``, which needs the probit link and mixes slowly.
+        ``"fast"``, or the paper's ``"gibbs"``, which mixes slowly, and needs the probit link and
+        independent rows of equal weight.
     n_draws
         How many posterior draws to keep, over four chains.
     level
@@ -136,19 +145,27 @@ def ordinal_posterior(
     trial, shared = check_trial(data, settings), cutpoints == "shared"
     if shared:
         _check_arms_overlap(trial)
-    people = People(trial.arm, trial.outcome.values, covariate_columns(trial)[0])
+    if sampler == "gibbs" and needs_resampling(trial):
+        problem = "The Gibbs sampler cannot allow for clusters, or for these covariates' gaps."
+        raise ArgumentError(problem, "Pass {sampler}.", sampler="fast")
+    people = as_people(trial)
     model = Model(people, len(as_list(settings.best_to_worst)), shared=shared, link=link)
-    if (n_slopes := model.design.shape[1]) > min(MAX_SLOPES, model.weights.sum() // 3):
+    if (n_slopes := (model.ridge == 0).sum()) > min(MAX_SLOPES, trial.is_complete.sum() // 3):
         raise LimitError(
             f"The limits are {MAX_SLOPES} slopes, and one for every three complete rows, but the "
             f"covariates need {n_slopes}.",
             "Pass fewer {covariates}, or merge their levels.",
         )
     generator = np.random.default_rng(settings.rng)
+    weights = partial(row_weights, trial, settings.rng, n_draws // CHAINS * CHAINS)
     with one_thread():
-        chains = SAMPLERS[sampler](model, CHAINS, n_draws // CHAINS, generator)
-    cuts, slopes = map(np.concatenate, chains)
-    draws = Draws(people, link, *model.by_arm(cuts, slopes), settings.rng)
+        metropolis.choose_ridges(model)
+        if needs_resampling(trial):
+            cuts, slopes = metropolis.refit(model, weights, generator)
+        else:
+            chains = SAMPLERS[sampler](model, CHAINS, n_draws // CHAINS, generator)
+            cuts, slopes = map(np.concatenate, chains)
+    draws = Draws(people, link, *model.by_arm(cuts, slopes), settings.rng, weights)
     return OrdinalPosterior(trial, settings, draws, slopes[:, 0] if shared else None)
 
 
@@ -217,7 +234,8 @@ class OrdinalPosterior(OrdinalResult):
         """The draws of the cutpoints, of beta if they are shared, and of the covariates' slopes.
 
         Cutpoints are at the mean covariates, and a numeric slope is for one standard deviation.
-        A higher latent score is worse.
+        b is its mean over the arms, and d is the treated arm's less the control's. A higher latent
+        score is worse.
         """
         draws, columns = self._draws, {}
         arms = ["control cut", "treated cut"] if self._effect is None else ["cut"]
@@ -225,8 +243,10 @@ class OrdinalPosterior(OrdinalResult):
             columns["beta"] = self._effect
         for arm, name in enumerate(arms):
             columns |= {f"{name} {k}": cut for k, cut in enumerate(draws.cutpoints[:, arm].T, 1)}
-        names = covariate_columns(self._trial)[1]
-        columns |= {f"b[{name}]": b for name, b in zip(names, draws.slopes.T, strict=True)}
+        for name, (control, treated) in zip(draws.people.names, draws.slopes.T, strict=True):
+            columns[f"b[{name}]"] = (control + treated) / 2
+            if self._effect is None:
+                columns[f"d[{name}]"] = treated - control
         return pd.DataFrame(columns)
 
     def convergence(self) -> pd.DataFrame:
@@ -238,7 +258,9 @@ class OrdinalPosterior(OrdinalResult):
     @cached_property
     def sharing_p_value(self) -> float:
         """A test of whether shared cutpoints fit. It is NaN with only two categories."""
-        model = Model(self._draws.people, len(self._categories), shared=True, link=self._draws.link)
+        people, weights = self._draws.people, self._draws.people.weights
+        people = people._replace(weights=weights * effective_size(weights) / weights.sum())
+        model = Model(people, len(self._categories), shared=True, link=self._draws.link)
         outcome, posterior = self._trial.outcome, metropolis.Posterior(model)
         n_groups = int(np.clip(len(outcome.seen) // PEOPLE_IN_GROUP, 3, MAX_GROUPS))
         chosen = outcome.among(self._trial.is_complete)
@@ -253,7 +275,7 @@ class OrdinalPosterior(OrdinalResult):
         Rows are the category if treated, and columns the category if not.
         """
         draws = self._draws
-        cells = draws.grid[0].shape[1] * len(self._categories) ** 2
+        cells = draws.grid[1].shape[1] * len(self._categories) ** 2
         n_draws = int(np.clip(TABLE_CELLS // cells, 40, 400))
         some = slice(None, None, 1 + len(draws.cutpoints) // n_draws)
         rho = self._rho_values[:, some, None]
@@ -270,9 +292,11 @@ class OrdinalPosterior(OrdinalResult):
         return plot_joint(self.table(), ax)
 
     def plot_rho(self, ax: Any = None) -> list[Axes]:
-        """Draw γ, τ and η against rho, over the sample's bounds. ``ax`` takes three axes."""
-        table = self.by_rho(np.linspace(min(Rho.of(self._settings.rho).low, 0), 1, 21).tolist())
-        return plot_against_rho(table, TITLES, "share of people", ax, self._bounds)
+        """Draw each share against rho, over the sample's bounds. ``ax`` takes three axes."""
+        found = self.by_rho(np.linspace(min(Rho.of(self._settings.rho).low, 0), 1, 21).tolist())
+        shown = {rho: as_shown(found.loc[rho]).set_axis([*TITLES]) for rho in found.index.unique(0)}
+        bounds = as_shown(self._bounds).set_axis([*TITLES])[["bound_low", "bound_high"]]
+        return plot_against_rho(pd.concat(shown), TITLES, "share of people", ax, bounds)
 
     def plot_slopes(self, rho: float = 0.5, ax: Any = None) -> list[Axes]:
         """Draw how fast τ and η change with rho. ``ax`` takes two axes.
@@ -301,8 +325,8 @@ class OrdinalPosterior(OrdinalResult):
 
     @property
     def _bounds(self) -> pd.DataFrame:
-        counts = count_outcomes(self._trial, len(self._categories), 0 * self._trial.arm)[0]
-        bounds = sharp_bounds(*counts / counts.sum(axis=1, keepdims=True))
+        whole = Tally(self._draws.people, 0 * self._trial.arm, len(self._categories))
+        bounds = sharp_bounds(*whole.shares[0])
         return pd.DataFrame(bounds, ESTIMANDS, ["bound_low", "bound_high"])
 
     @cached_property
@@ -315,10 +339,11 @@ class OrdinalPosterior(OrdinalResult):
         return self._under(self._rho_values)
 
     def _under(self, rho: Floats) -> Floats:
+        finite = self._settings.population == "finite"
         with one_thread():
-            if self._settings.population == "finite":
-                return self._draws.finite_population(rho)
-            return self._draws.super_population(rho)
+            found = (self._draws.finite_population if finite else self._draws.super_population)(rho)
+        more = widening(self._trial, self._settings.level) - 1
+        return np.clip(found + more * (found - found.mean(axis=1, keepdims=True)), [0, 0, -1], 1)
 
     def _notes(self) -> list[str]:
         settings, rho, shared = self._settings, Rho.of(self._settings.rho), self._effect is not None
@@ -338,7 +363,7 @@ class OrdinalPosterior(OrdinalResult):
             "With two categories, the net benefit needs neither."
             if len(self._categories) == 2
             else f"Without them, and ignoring sampling error, the bounds on the net benefit are "
-            f"{low:z.2f} to {high:z.2f}."
+            f"{span(low, high, 'z.2f')}."
         )
         if rho.high - rho.low < 0.9 or rho.prior is not None:
             assumption += " The intervals can be far off if rho is. The default, (0, 1), is safer."
@@ -350,11 +375,14 @@ class OrdinalPosterior(OrdinalResult):
             f"A Bayesian ordered {settings.link} model (after Dey, Sarkar and Dasgupta 2026) was "
             f"fitted, with cutpoints {CUTPOINTS[settings.cutpoints]}, {self._trial.adjustment}."
         )
+        if self._effect is None and self._trial.covariates:
+            model += " Slopes could differ by arm, and were shrunk towards each other by REML."
         rho = (
             "A Gaussian copula joined each person's two latent scores. The shares were those of "
             f"{POPULATIONS[settings.population]}, for {Rho.of(settings.rho)}."
         )
-        draws = f"The intervals came from {len(self._draws.slopes):,} draws, with seed {self.seed}."
+        size = len(self._draws.slopes)
+        draws = f"The intervals, from {size:,} draws with seed {self.seed}, {self._sampling(size)}."
         facts = [Note(model, "model"), Note(rho, "rho"), Note(draws, "intervals")]
         table = interval_table(as_shown(self.summary()), settings.level)
         return self._described(facts, table, self._notes())

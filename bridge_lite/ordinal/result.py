@@ -7,11 +7,12 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.checks import as_list
-from ..core.messages import Note
+from ..core.messages import Note, joined
 from ..core.results import Description
 from ..data.trial import ARMS, TrialResult
 from ..plots.ordinal import plot_arms
 from ..plots.theme import Axes
+from .design import needs_resampling
 
 SHOWN = {
     "net benefit (gamma)": "The share helped, less the share harmed",
@@ -24,15 +25,16 @@ def as_shown(summary: pd.DataFrame) -> pd.DataFrame:
     """Return rows for the net benefit, the helped and the harmed."""
     numbers = summary.drop(columns="meaning", errors="ignore")
     swapped = {"low": "high", "high": "low", "bound_low": "bound_high", "bound_high": "bound_low"}
-    harmed = (1 - numbers.loc["tau"]).rename(swapped)
-    shown = pd.DataFrame([numbers.loc["gamma"], numbers.loc["eta"], harmed])
+    # A share of 1e-9 is only what is left of an integral.
+    helped, harmed = numbers.loc["eta"].round(4), (1 - numbers.loc["tau"]).rename(swapped).round(4)
+    shown = pd.DataFrame([numbers.loc["gamma"], helped, harmed])
     return shown.set_axis([*SHOWN]).assign(meaning=[*SHOWN.values()])
 
 
 class OrdinalResult(TrialResult):
     @property
     def counts(self) -> pd.DataFrame:
-        """How many rows of each arm were complete, and how many lacked what."""
+        """How many rows of each arm were complete, and how many had each kind of gap."""
         return self._trial.counts().drop("no mediator")
 
     def plot_arms(self, ax: Axes | None = None) -> Axes:
@@ -54,6 +56,11 @@ class OrdinalResult(TrialResult):
         named = pd.DataFrame(table, self._categories, self._categories)
         return named.rename_axis(index="if treated", columns="if control")
 
+    def _sampling(self, n_resamples: int) -> str:
+        resamples = f"rested on {self._trial.describe_resamples(n_resamples)}"
+        independent = ["took rows as independent"] * (self._trial.cluster is None)
+        return joined([resamples] * needs_resampling(self._trial) + independent)
+
     def _described(
         self, facts: list[Note], table: list[list[str]], notes: list[str]
     ) -> Description:
@@ -68,8 +75,14 @@ class OrdinalResult(TrialResult):
         scale = f"{len(self._categories)} categories, from {best} (best) to {worst} (worst)"
         outcome = Note(f"The outcome, {trial.outcome.name}, had {scale}.", "outcome")
         notes = [*notes, *trial.notes]
-        if not trial.is_complete.all():
+        if trial.outcome.gaps.any():
             like = "their arm and covariates" if trial.covariates else "their arm"
             text = f"People without an outcome are taken to be like others with {like}."
             notes.append(Note(text, "missing", trial.outcome.name))
+        if not trial.has_covariates.all():
+            text = (
+                "Rows with every covariate were weighted to stand for those without. That assumes "
+                "that a gap depends only on what was seen, the outcome included."
+            )
+            notes.append(Note(text, "missing", "covariates"))
         return Description(title, [*trial.describe_rows(), outcome, *facts], table, notes)

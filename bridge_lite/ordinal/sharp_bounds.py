@@ -24,7 +24,7 @@ def payoffs(n_categories: int) -> Floats:
     return np.array([gain >= 0, gain > 0, gain], dtype=float)
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=32)
 def lower_bounds(n_categories: int) -> tuple[Floats, ...]:
     """Return six matrices, whose rows act on the control and treated margins laid end to end.
 

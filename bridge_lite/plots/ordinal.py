@@ -9,14 +9,14 @@ import pandas as pd
 from .theme import COLOURS, Axes, as_typed, label_rows, panels
 
 MAX_NAMED = 12
-TITLES = {"gamma": "γ: net benefit", "tau": "τ: not harmed", "eta": "η: helped"}
+TITLES = {"gamma": "net benefit (γ)", "eta": "helped (η)", "tau": "harmed (1 − τ)"}
 
 
 def plot_shares(bounds: pd.DataFrame, posterior: pd.DataFrame | None, ax: Axes | None) -> Axes:
     """Draw the net benefit, the helped and the harmed: bounds, under limits or a posterior."""
     with panels(ax, 1, height=2.3) as (axes,):
         rows, lines = np.arange(3), bounds if posterior is None else posterior
-        colours = [COLOURS[key] for key in ("gamma", "eta", "tau")]
+        colours = [COLOURS[key] for key in TITLES]
         width = bounds["bound_high"] - bounds["bound_low"]
         axes.barh(
             rows,
@@ -32,7 +32,7 @@ def plot_shares(bounds: pd.DataFrame, posterior: pd.DataFrame | None, ax: Axes |
         if posterior is not None:
             axes.scatter(posterior["estimate"], rows, c=colours, zorder=3)
         axes.axvline(0, color=COLOURS["guide"], linewidth=1)
-        label_rows(axes, ["net benefit (γ)", "helped (η)", "harmed (1 − τ)"])
+        label_rows(axes, [*TITLES.values()])
         axes.set_xlim(min(lines["low"].min(), bounds["bound_low"].min(), 0) - 0.03, 1.03)
         axes.set_xlabel("share of people")
         axes.legend(ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))

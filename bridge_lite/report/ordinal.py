@@ -1,10 +1,11 @@
 """The words of a report on an ordinal outcome."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
-from ..core.results import with_interval
+from ..core.results import span, with_interval
 from ..core.rho import Rho
 from ..ordinal.bounds import OrdinalBounds
 from ..ordinal.posterior import OrdinalPosterior
@@ -22,10 +23,10 @@ class Wording:
     def finding(self) -> Passage:
         """The result in a few sentences, with how far it depends on the model."""
         bounds, post = as_shown(self.bounds.summary()), as_shown(self.post.summary())
-        net, helped, harmed = (f"{r.low:z.0%} to {r.high:z.0%}" for r in post.itertuples())
+        net, helped, harmed = (span(r.low, r.high, "z.0%") for r in post.itertuples())
         sure, modelled = sign(bounds.iloc[0]), sign(post.iloc[0])
         more = {1: "more people are helped than harmed", -1: "more people are harmed than helped"}
-        limits = f"{bounds['low'].iloc[0]:z.0%} to {bounds['high'].iloc[0]:z.0%}"
+        limits = span(bounds["low"].iloc[0], bounds["high"].iloc[0], "z.0%")
         if sure:
             verdict = "The verdict.", f"Randomisation alone shows that {more[sure]}."
         elif modelled:
@@ -62,11 +63,11 @@ class Wording:
     def side_by_side(self) -> Passage:
         """A table of the bounds beside the posterior."""
         bounds, post = as_shown(self.bounds.summary()), as_shown(self.post.summary())
-        span = "{:z.2f} to {:z.2f}".format
+        spelt = partial(span, style="z.2f")
         columns = {
             "share": ["γ, net benefit", "η, helped", "1 − τ, harmed"],
-            "sharp bounds": map(span, bounds["bound_low"], bounds["bound_high"]),
-            f"their {self._level} limits": map(span, bounds["low"], bounds["high"]),
+            "sharp bounds": map(spelt, bounds["bound_low"], bounds["bound_high"]),
+            f"their {self._level} limits": map(spelt, bounds["low"], bounds["high"]),
             f"posterior ({self._level} interval)": [
                 with_interval(row, "z.2f") for row in post.itertuples()
             ],

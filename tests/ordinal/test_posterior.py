@@ -59,7 +59,7 @@ def test_streptomycin_under_shared_cutpoints(streptomycin):
 
 def test_many_copies_of_streptomycin_agree_with_polr(streptomycin):
     """Against MASS 7.3.66, whose estimates do not change when the counts are multiplied."""
-    many = streptomycin | {"data": pd.concat([streptomycin["data"]] * 100)}
+    many = streptomycin | {"data": pd.concat([streptomycin["data"][["arm", "rad_num"]]] * 100)}
     draws = bl.ordinal_posterior(**many, cutpoints="shared", rng=1).parameters
     assert np.allclose(
         draws.mean(), [-1.01516, -1.10968, -0.45393, -0.32256, 0.14033, 0.54738], atol=0.003
@@ -137,8 +137,9 @@ def test_the_right_rho_gives_the_truth_despite_missing_outcomes(with_covariates,
 
 def test_the_grid_of_covariate_values_stands_for_every_row(with_covariates):
     draws = bl.ordinal_posterior(**with_covariates(3000)[0], n_draws=400, rng=1)._draws
-    edges = draws.cutpoints[0, :, None] - (draws.people.covariates @ draws.slopes[0])[:, None]
-    row_by_row = copula.estimands(*edges, np.array([0.5]))[0].mean(axis=0)
+    edges = draws.cutpoints[0, :, None] - (draws.slopes[0] @ draws.people.covariates.T)[..., None]
+    weights = next(draws.row_weights(1))[0]
+    row_by_row = np.average(copula.estimands(*edges, np.array([0.5]))[0], 0, weights)
     assert np.allclose(draws.super_population(np.array([[0.5]]))[0, 0], row_by_row, atol=0.006)
 
 

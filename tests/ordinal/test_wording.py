@@ -1,5 +1,9 @@
 """A report says what was done, whatever the settings."""
 
+from dataclasses import replace
+
+import numpy as np
+
 import bridge_lite as bl
 from bridge_lite.report.ordinal import Wording
 
@@ -35,3 +39,11 @@ def test_notes_have_kinds_and_settings_repeat_the_bounds(streptomycin):
     assert all(note.kind for note in [*post.notes, *bounds.notes])
     again = bl.ordinal_bounds(streptomycin["data"], **bounds.settings)
     assert again.summary().equals(bounds.summary())
+
+
+def test_a_limit_just_below_zero_keeps_its_sign(streptomycin):
+    limits = np.array([[0.5, 1], [0.3, 1], [-0.0007, 0.9]])
+    bounds = replace(bl.ordinal_bounds(**streptomycin), _limits=limits)
+    wording = Wording(bounds, bl.ordinal_posterior(**streptomycin, rng=1))
+    assert "-0.0007 to 0.90" in str(bounds) and "-0.0007 to 0.90" in repr(wording.side_by_side())
+    assert "-0.07% to 90%" in repr(wording.finding()) and "e-" not in repr(wording.side_by_side())
