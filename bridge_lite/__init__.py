@@ -6,6 +6,7 @@ from .data.files.read_table import read_table
 from .edpm.mediation import bayes_mediate
 from .edpm.result import MediationPosterior
 from .gam.mediation import mediate
+from .gam.missing import MissingSensitivity
 from .gam.result import MediationResult
 from .gam.subgroups import SubgroupResult
 from .graphs.dag import DAG
@@ -20,6 +21,7 @@ __all__ = [
     "Discovery",
     "MediationPosterior",
     "MediationResult",
+    "MissingSensitivity",
     "OrdinalBounds",
     "OrdinalPosterior",
     "SubgroupResult",

@@ -74,7 +74,7 @@ def effects_by_graph(
         effects = fit.summary().loc[MAIN_EFFECTS, PARTS]
         if not mediators:  # with no path through a mediator, the whole effect is direct
             effects.loc["IDE"], effects.loc["JIIE"] = effects.loc["TE"], 0.0
-        cautions += [c for c in fit.cautions if c.kind != "resamples" or c.about in MAIN_EFFECTS]
+        cautions += fit.cautions
         share = shares.get((mediators, covariates), 0.0)
         rows += [(mediators, covariates, share, *row) for row in effects.itertuples()]
     table = pd.DataFrame(rows, columns=["mediators", "covariates", "share", "effect", *PARTS])
@@ -147,7 +147,7 @@ class EffectsByGraph(Result):
         facts = [
             f"These analyses are what {direct['share'].sum():.0%} of the resampled graphs choose. "
             "The first uses every variable.",
-            f"{100 * self._level:g}% BCa intervals from "
+            f"{100 * self._level:g}% intervals from "
             f"{self._n_resamples:,} resamples, seed {self._search.rng}.",
         ]
         notes = [*self._cautions, _survival("indirect", indirect), _survival("direct", direct)]

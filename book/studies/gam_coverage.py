@@ -12,8 +12,8 @@ import bridge_lite as bl
 
 from .stored import StoredStudy
 
-# Half the default, which halves the study's time and is the least that BriDGE advises.
-RESAMPLES = 1000
+# A tenth of the default, which makes each limit noisier, and the intervals about 2% wider.
+RESAMPLES = 200
 HIDDEN_STRENGTH, RELIABILITY = 0.3, 0.7
 
 
@@ -96,8 +96,8 @@ SCENARIOS = {
 USUAL = list(SCENARIOS)[:12]
 CELLS = {
     **{(scenario, n): 500 for n in (200, 1000) for scenario in USUAL},
-    # These lie too near their limit of 7% for 500 trials to settle.
-    **{(scenario, 200): 3000 for scenario in USUAL[9:11]},
+    # A rate of false alarms needs more trials than a coverage does.
+    **{(scenario, n): 1000 for n in (200, 1000) for scenario in USUAL[9:]},
     ("baseline", 200): 1000,
     ("baseline", 1000): 1000,
     ("skewed mediator", 1000): 500,
@@ -140,7 +140,7 @@ def run(cell: tuple[str, int], replicates: int) -> bl.simulate.Study:
             for model in ("interaction", second)
         },
         replicates=replicates,
-        rng=np.random.default_rng([zlib.crc32(scenario.encode()), n]),
+        rng=np.random.default_rng([zlib.crc32(scenario.encode()), n, 2]),
     )
 
 

@@ -25,7 +25,7 @@ def analyse(
         outcome=roles["outcome"],
         covariates=roles["covariates"] + [roles["post_treatment"]] * adjust,
         model="linear",
-        n_resamples=500,
+        n_resamples=200,
         rng=rng,
     )
     parts = ["JIIE", "interaction"]

@@ -12,6 +12,8 @@ from .checks import check_option, require
 
 MAIN_EFFECTS = DIRECT, INDIRECT, TOTAL = ["IDE", "JIIE", "TE"]
 NATURAL_EFFECTS, INTERACTION = ["NDE", "NIE", TOTAL], "interaction"
+AVERAGE_DIRECT, AVERAGE_INDIRECT = "average direct", "average indirect"
+PROPORTION = "proportion mediated"
 PLAIN_NAMES = {
     label: f"{name} ({label})"
     for labels in (MAIN_EFFECTS, NATURAL_EFFECTS)
@@ -145,9 +147,23 @@ def natural_effects(mediator: Hashable) -> Estimand:
     effects = [
         Effect(direct, {THETA_10: 1, THETA_00: -1}),
         Effect(indirect, {THETA_11: 1, THETA_10: -1}),
-        Effect("Total: NDE + NIE", {THETA_11: 1, THETA_00: -1}),
+        Effect("Total: NDE and NIE together", {THETA_11: 1, THETA_00: -1}),
     ]
     return dict(zip(NATURAL_EFFECTS, effects, strict=True))
+
+
+def natural_both_ways(mediators: Sequence[Hashable]) -> Estimand:
+    """Add the effects that hold the other route at its other arm, and the means of each pair."""
+    moved = mediators[0] if len(mediators) == 1 else "mediators"
+    direct = {THETA_10: 0.5, THETA_00: -0.5, THETA_11: 0.5, THETA_01: -0.5}
+    indirect = {THETA_01: 0.5, THETA_00: -0.5, THETA_11: 0.5, THETA_10: -0.5}
+    return {
+        **natural_effects(moved),
+        "total NDE": Effect(f"Direct, with the {moved} as if treated", {THETA_11: 1, THETA_01: -1}),
+        "pure NIE": Effect("Indirect, with the treatment withheld", {THETA_01: 1, THETA_00: -1}),
+        AVERAGE_DIRECT: Effect("The mean of the two direct effects", direct),
+        AVERAGE_INDIRECT: Effect("The mean of the two indirect effects", indirect),
+    }
 
 
 def natural(control: Floats, crossed: Floats, treated: Floats) -> Floats:

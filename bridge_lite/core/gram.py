@@ -23,53 +23,51 @@ class WeightedGram:
         n_rows, width = columns.shape
         left, right = np.triu_indices(width)
         self._n_pairs = len(left)
-        self._position = np.empty((width, width), dtype=np.intp)
-        self._position[left, right] = self._position[right, left] = np.arange(self._n_pairs)
+        self.position = np.empty((width, width), dtype=np.intp)
+        self.position[left, right] = self.position[right, left] = np.arange(self._n_pairs)
         self._kept = self._products(slice(None)) if n_rows * self._n_pairs <= MAX_KEPT else None
 
     def __call__(self, weights: Floats) -> Floats:
+        return np.take(self.packed(weights), self.position, axis=1)
+
+    def packed(self, weights: Floats) -> Floats:
+        """Return each matrix's upper triangle, in which ``position`` finds an entry."""
         if self._kept is not None:
-            sums = weights @ self._kept
-        elif len(weights) < MIN_FOR_BLOCKS:
-            return np.stack([(self._by_column * w) @ self._by_column.T for w in weights])
-        else:
-            sums = np.zeros((len(weights), self._n_pairs))
-            size = max(MIN_BLOCK_ROWS, BLOCK_CELLS // self._n_pairs)
-            for start in range(0, weights.shape[1], size):
-                rows = slice(start, start + size)
-                sums += weights[:, rows] @ self._products(rows)
-        return np.take(sums, self._position, axis=1)
+            return weights @ self._kept
+        if len(weights) < MIN_FOR_BLOCKS:
+            upper = np.triu_indices(len(self.position))
+            return np.stack([((self._by_column * w) @ self._by_column.T)[upper] for w in weights])
+        size = max(MIN_BLOCK_ROWS, BLOCK_CELLS // self._n_pairs)
+        blocks = (slice(start, start + size) for start in range(0, weights.shape[1], size))
+        return np.asarray(sum(weights[:, rows] @ self._products(rows) for rows in blocks))
 
     def _products(self, rows: slice) -> Floats:
         block = np.ascontiguousarray(self._by_column[:, rows])
         products = np.empty((self._n_pairs, block.shape[1]))
-        for i, start in enumerate(self._position.diagonal()):
+        for i, start in enumerate(self.position.diagonal()):
             np.multiply(block[i], block[i:], out=products[start : start + len(block) - i])
         return products.T
 
 
 class Design:
-    """The design matrix, and its weighted Gram matrices.
+    """A design matrix, and its weighted Gram matrices.
 
-    The columns multiplied by the treatment repeat others, so two narrow Gram matrices, one for
-    each arm, hold everything at less than half the cost.
+    Its columns are those of ``shared`` listed in ``plain``, and then those in ``by_arm`` times -1
+    for control and 1 for treated. So one narrow Gram matrix for each arm holds every entry.
     """
 
-    def __init__(self, shared: Floats, arm: Ints, n_by: int) -> None:
-        self.matrix = np.hstack([shared, arm[:, None] * shared[:, :n_by]])
+    def __init__(self, shared: Floats, arm: Ints, plain: Ints, by_arm: Ints) -> None:
+        self.matrix = np.hstack([shared[:, plain], (2 * arm[:, None] - 1) * shared[:, by_arm]])
+        used, column = np.unique([*plain, *by_arm], return_inverse=True)
         self._rows = [np.flatnonzero(arm == a) for a in (0, 1)]
-        self._grams = [WeightedGram(shared[rows]) for rows in self._rows]
-        self._n_shared, self._n_by = shared.shape[1], n_by
+        self._grams = [WeightedGram(shared[np.ix_(rows, used)]) for rows in self._rows]
+        position, is_signed = self._grams[0].position, np.arange(len(column)) >= len(plain)
+        self._position = position[np.ix_(column, column)]
+        self._position += (position.max() + 1) * (is_signed[:, None] != is_signed)
 
     def gram(self, weights: Floats) -> Floats:
         control, treated = (
-            gram(weights.take(rows, axis=1))
+            gram.packed(weights.take(rows, axis=1))
             for gram, rows in zip(self._grams, self._rows, strict=True)
         )
-        m, by = self._n_shared, self._n_by
-        whole = np.empty((len(weights), m + by, m + by))
-        np.add(control, treated, out=whole[:, :m, :m])
-        whole[:, :m, m:] = treated[:, :, :by]
-        whole[:, m:, :m] = treated[:, :by]
-        whole[:, m:, m:] = treated[:, :by, :by]
-        return whole
+        return np.take(np.hstack([treated + control, treated - control]), self._position, axis=1)

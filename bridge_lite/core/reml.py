@@ -71,7 +71,7 @@ class Smoother(ABC):
         roughness = beta**2 @ self.penalties.T
         updated = np.clip(
             smoothing * variance * traces / np.maximum(roughness, TINY),
-            1e-6 / self.penalties.max(axis=1),
+            1e-6 / self.penalties.max(axis=1).clip(1),
             MAX_SHRINKAGE * len(self.outcome),
         )
         degrees_of_freedom_moved = np.abs(updated - smoothing) * traces

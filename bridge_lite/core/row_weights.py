@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import scipy
 
-from .arrays import Floats, Ints, Mask
-from .intervals import Resampled, bca_interval
+from .arrays import Floats, Ints
+from .intervals import Resampled, satterthwaite
 
 JACKKNIFE_GROUPS = 100
 
@@ -32,13 +32,6 @@ def half_sample_weights(
         yield rng.permuted(np.tile(half, (size, 1)), axis=1).astype(float)
 
 
-def jackknife_weights(n_rows: int, batch: int, rng: np.random.Generator) -> Iterator[Floats]:
-    """Return batches of weights that leave out one row each, or one random group of many rows."""
-    groups = np.arange(min(n_rows, JACKKNIFE_GROUPS))[:, None]
-    group = rng.permutation(n_rows) % len(groups)
-    return (1.0 * (group != groups[i : i + batch]) for i in range(0, len(groups), batch))
-
-
 class Resampler:
     """Resamples rows or, if ``cluster`` numbers each row's from 0, whole clusters.
 
@@ -58,10 +51,7 @@ class Resampler:
                 stratum += factor[first_rows] * (factor == factor[first_rows][cluster]).all()
             self._strata = np.unique(stratum, return_counts=True)[1].tolist()
             self._cluster = np.argsort(np.argsort(stratum, kind="stable"))[cluster]
-
-    @property
-    def n_jackknife(self) -> int:
-        return min(sum(self._strata), JACKKNIFE_GROUPS)
+        self._groups = [min(n, JACKKNIFE_GROUPS // len(self._strata)) for n in self._strata]
 
     def bootstrap(self, n_resamples: int, batch: int, rng: np.random.Generator) -> Iterator[Floats]:
         strata = (bootstrap_weights(n, n_resamples, batch, own) for n, own in self._streams(rng))
@@ -72,7 +62,23 @@ class Resampler:
         return map(self._on_rows, *strata)
 
     def jackknife(self, batch: int, rng: np.random.Generator) -> Iterator[Floats]:
-        return map(self._on_rows, jackknife_weights(sum(self._strata), batch, rng))
+        """Return batches that leave out one unit each, or one random group of many."""
+        starts, groups = np.cumsum([0, *self._groups]), np.arange(sum(self._groups))[:, None]
+        group = np.concatenate(
+            [
+                start + rng.permutation(n) % own
+                for n, own, start in zip(self._strata, self._groups, starts, strict=False)
+            ]
+        )
+        return (
+            self._on_rows(1.0 * (group != groups[i : i + batch]))
+            for i in range(0, len(groups), batch)
+        )
+
+    def split(self, stack: Floats) -> Resampled:
+        """Take a statistic's rows: of the data, then under the jackknife, then the resamples."""
+        estimate, *jackknifed, resampled = np.split(stack, np.cumsum([1, *self._groups]))
+        return Resampled(estimate[0], resampled, *satterthwaite(jackknifed, self._strata))
 
     def bayesian(self, n_draws: int, rng: np.random.Generator) -> Floats:
         """Return the Bayesian bootstrap's weights (Rubin 1981), not yet scaled to sum to 1."""
@@ -90,18 +96,6 @@ class Resampler:
         df = n_clusters - len(self._strata)
         quantile = np.sqrt(n_clusters / df) * scipy.special.stdtrit(df, (1 + level) / 2)
         return float(2 * scipy.special.ndtr(quantile) - 1)
-
-    def interval(self, found: Resampled, level: float) -> tuple[Floats, Floats, Mask]:
-        """Return BCa limits. With clusters, they also take in the percentile interval.
-
-        Few clusters make BCa's corrections noisy, and alone it then misses too often.
-        """
-        level = self.widened(level)
-        low, high, out_of_reach = bca_interval(*found, level)
-        if self._cluster is not None:
-            plain = np.quantile(found.resampled, [(1 - level) / 2, (1 + level) / 2], axis=0)
-            low, high = np.minimum(low, plain[0]), np.maximum(high, plain[1])
-        return low, high, out_of_reach
 
     def _streams(self, rng: np.random.Generator) -> Iterator[tuple[int, np.random.Generator]]:
         """Strata that took turns at one stream would make the resamples depend on the batch."""

@@ -30,7 +30,7 @@ def with_codes_as_levels(trial: Trial) -> Trial:
 
 
 def _jumps(trial: Trial, covariate: Variable) -> bool:
-    """The F test of a curve's lack of fit, on ranks, since heavy tails would fail it too."""
+    """Test a curve's lack of fit by the products of residuals that share a value (Zheng 1996)."""
     if covariate.kind <= Kind.BINARY or (covariate.seen % 1).any():
         return False
     rows = trial.is_complete & ~np.isnan(covariate.values)
@@ -43,14 +43,22 @@ def _jumps(trial: Trial, covariate: Variable) -> bool:
     if np.mean((np.bincount(level, trial.arm[rows]) % sizes > 0)[level]) < 0.7:
         return False
     curve = spline_basis(values[level], min(BASIS_SIZE, len(values) // 2 + 1))(values[level])
-    others = [c for c in trial.covariates if c is not covariate and not c.levels]
-    design = np.hstack([linear_columns([trial.assignment, *others], constant=True)[rows], curve])
+    design = np.hstack([_predictors(replace(trial, mediators=()), covariate)[rows], curve])
     measured = linear_columns([*trial.mediators, trial.outcome])[rows]
-    ranks = scipy.stats.zscore(scipy.stats.rankdata(_residuals(measured, design), axis=0))
-    between = np.array([np.bincount(level, own) ** 2 @ (1 / sizes) for own in ranks.T]) / len(level)
-    df = len(values) - 1 - curve.shape[1], len(level) - len(values)
-    p = scipy.special.betainc(df[1] / 2, df[0] / 2, (1 - between).clip(0))
-    return bool(p.min() * len(p) < FALSE_ALARMS)
+    left = _residuals(measured, design)
+    # Each variable alone, and the sum that a confounder of mediators and outcome would move most.
+    signs = np.sign(left.T @ left[:, -1])
+    scores = []
+    for own in [*left.T, left / left.std(axis=0).clip(1e-9) @ signs]:
+        sums, squares, fourths = (
+            np.bincount(level, own**power) / sizes ** (power / 2) for power in (1, 2, 4)
+        )
+        scores.append((sums**2 - squares).sum() / np.sqrt((squares**2 - fourths).sum() + 1e-12))
+    repeated = np.sum(sizes > 1)
+    p = scipy.special.chdtrc(
+        max(repeated - curve.shape[1], 1), (repeated + max(scores) * np.sqrt(repeated)).clip(0)
+    )
+    return bool(p * len(scores) < FALSE_ALARMS)
 
 
 def with_gaps_filled(trial: Trial) -> Trial:

@@ -35,8 +35,8 @@ class StandIns:
         self._arms = [_Arm(trial, trial.arm == arm) for arm in (0, 1)]
         self.is_needed = any(arm.with_outcome or arm.without_outcome for arm in self._arms)
         self.weights: Floats = self(np.ones((1, len(trial.arm))))[0]
-        self.size = effective_size(self.weights[trial.is_complete])
-        self.worth = self.size / self.weights[trial.is_complete].sum()
+        self.size = effective_size(own := self.weights[trial.is_complete])
+        self.worth = self.size / own.sum().clip(1)
 
     def __call__(self, weights: Floats) -> Floats:
         if self.is_needed:
@@ -48,7 +48,7 @@ class StandIns:
 
 def effective_size(weights: Floats) -> float:
     """How many rows of equal weight would tell as much (Kish 1965)."""
-    return float(weights.sum() ** 2 / (weights @ weights))
+    return float(weights.sum() ** 2 / (weights @ weights or 1))
 
 
 class _Arm:

@@ -12,7 +12,7 @@ from ..core.checks import check_limit, require
 from ..core.messages import ArgumentError, DataError, LimitError, listing
 from .categories import as_ordered, choose_arms
 from .clusters import check_clusters, with_clusters
-from .columns import Column
+from .columns import Column, key_of
 from .covariates import MAX_LEVELS, with_codes_as_levels, with_gaps_filled
 from .redundancy import Redundancy
 from .settings import Declared, Settings, check_column, check_declared, check_roles
@@ -59,7 +59,7 @@ def check_trial(data: pd.DataFrame, settings: Settings, nominal: bool = False) -
     n_assigned = int(np.isfinite(assignment.as_levels().values).sum())
 
     in_arms = np.flatnonzero(~np.isnan(arm))
-    subgroups = [_subgroups(column(name, in_arms)) for name in by]
+    subgroups = [_subgroups(column(name, in_arms), data[name]) for name in by]
     has_subgroup = ~np.isnan([arm[in_arms], *(v.values for v in subgroups)]).any(axis=0)
     rows = in_arms[has_subgroup]
     baseline = [_numbers_or_levels(column(name, rows), settings.categorical) for name in covariates]
@@ -158,7 +158,7 @@ def _numbers_or_levels(column: Column, categorical: Sequence[Hashable]) -> Varia
     return variable
 
 
-def _subgroups(column: Column) -> Variable:
+def _subgroups(column: Column, series: pd.Series) -> Variable:
     if column.is_mostly_numbers() and any(not isinstance(key, str) for key in column.labels):
         column.as_numbers()  # stops at a code such as -99, which is no subgroup
     variable = column.as_levels()
@@ -167,7 +167,20 @@ def _subgroups(column: Column) -> Variable:
             f"{column.name!r} has {len(variable.levels):,} values, and",
             f"{{by}} takes up to {MAX_SUBGROUPS} subgroups. Make groups first, as with pandas.cut.",
         )
-    return variable
+    # An ordered category, or a file's codes, know better than the alphabet.
+    codes = series.attrs.get("codes", {}).get(column.name, {})
+    order = (
+        series.cat.categories
+        if getattr(series.dtype, "ordered", False)
+        else sorted(codes, key=codes.get)
+    )
+    keys = [
+        key
+        for key in dict.fromkeys([*map(key_of, order), *column.sorted_keys()])
+        if key in column.labels
+    ]
+    values = column.recoded({key: position for position, key in enumerate(keys)})
+    return Variable(column.name, values, tuple(column.labels[key] for key in keys))
 
 
 def _check_varies(variable: Variable, values: Floats, where: str) -> None:

@@ -13,11 +13,12 @@ from ..core.arrays import Floats, Mask
 from ..core.checks import check_count, check_limit, check_option
 from ..core.estimands import PARTS, SCALES, Estimand, Means, cells_of, interventional
 from ..core.families import Binomial, Family
-from ..core.intervals import Resampled, check_resamples
+from ..core.intervals import check_resamples
 from ..core.messages import ArgumentError, DataError, listing
 from ..core.reml import Fit
 from ..core.row_weights import Resampler
 from ..core.running import one_thread, progress
+from ..core.splines import BASIS_SIZE
 from ..data.gate import MIN_ARM_SIZE
 from ..data.redundancy import Redundancy
 from ..data.settings import Settings
@@ -25,9 +26,11 @@ from ..data.trial import Trial
 from ..data.variables import Kind
 from .balancing import Balance, adjustment_columns
 from .estimator import MEMORY_SIZE, Estimator
-from .terms import MODELS, Terms
+from .terms import MODELS, Terms, default_pairs, shows_bends
 
 MIN_BASIS, MAX_BASIS = 4, 40
+# With fewer rows' worth of information than this, the default draws only the curves that are clear.
+SMALL_TRIAL, CLEAR = 150, 0.001
 MAX_COLUMNS, MAX_CELLS = 1000, 100_000_000
 FAMILIES: dict[Kind, type[Family]] = {Kind.BINARY: Binomial}
 
@@ -58,6 +61,7 @@ class Bootstrap(NamedTuple):
     coefficients: Floats
     terms: Terms
     family: Family
+    effective_size: float
     n_unmatched: int  # rows with a covariate level that one arm lacks
 
 
@@ -78,12 +82,31 @@ class Analysis:
     def estimand(self) -> Estimand:
         return interventional(self.settings.mediators)
 
-    def estimator(self, like: Fit | None = None) -> Estimator:
-        trial, settings, position = self.trial, self.settings, self.settings.mediators.index
+    @cached_property
+    def is_straight(self) -> bool:
+        """Whether a small trial's mediators get lines. A model that the user has set is kept."""
+        trial, settings = self.trial, self.settings
+        chosen = settings.model, settings.basis_size, settings.three_way, settings.pairs
+        if chosen != ("interaction", BASIS_SIZE, False, default_pairs(settings.mediators)):
+            return False
+        arm, outcome = trial.arm[trial.is_complete], trial.outcome.values[trial.is_complete]
+        information = 4 * len(arm) * arm.var()
+        if trial.outcome.kind == Kind.BINARY:
+            information *= 4 * np.var(outcome == outcome[0])
+        return bool(information <= SMALL_TRIAL) and not shows_bends(trial, self._pairs, CLEAR)
+
+    @property
+    def _pairs(self) -> list[tuple[int, int]]:
+        position = self.settings.mediators.index
+        return [(position(a), position(b)) for a, b in self.settings.pairs]
+
+    def estimator(self, blurred: Trial | None = None, like: Fit | None = None) -> Estimator:
+        """Fit the trial, or the same model to a copy whose mediators are ``blurred``."""
+        trial, settings = blurred or self.trial, self.settings
         if settings.model != "additive":
             _check_slopes_by_arm(trial)
-        pairs = [(position(a), position(b)) for a, b in settings.pairs]
-        terms = Terms(trial, settings.model, pairs, settings.basis_size, settings.three_way)
+        options = settings.basis_size, settings.three_way, self.is_straight
+        terms = Terms(trial, settings.model, self._pairs, *options)
         _check_size(trial, terms)
         family = FAMILIES.get(trial.outcome.kind, Family)(trial.outcome.values[trial.is_complete])
         estimator = Estimator(trial, terms, family, like)
@@ -96,38 +119,37 @@ class Analysis:
         A "stack" holds a statistic of the data in its first row, and then one under each of these.
         """
         rng, n_resamples = np.random.default_rng(self.settings.rng), self.settings.n_resamples
-        if self.rows is not None:
-            batch = min(batch, MEMORY_SIZE // len(self.rows))
+        batch = min(batch, MEMORY_SIZE // len(self.trial.arm if self.rows is None else self.rows))
         left_out = self.resampler.jackknife(batch, rng)
         resamples = self.resampler.bootstrap(n_resamples, batch, rng)
         resamples = progress(resamples, n_resamples, "Resampling", len)
         for weights in itertools.chain(left_out if jackknife else (), resamples):
             yield weights if self.rows is None else weights[:, self.rows]
 
+    def stacked(self, batch: int) -> Iterator[Floats]:
+        """Yield the weights for a whole stack."""
+        return itertools.chain([np.ones((1, len(self.trial.arm)))], self.weights(batch))
+
     def bootstrap(self) -> Bootstrap:
         with one_thread():
             estimator = self.estimator()
             found = estimator(cells_of(self.estimand), self.weights(estimator.batch))
         n_unmatched = int(np.sum(~estimator.balance.compared))
-        return Bootstrap(*found, estimator.terms, estimator.family, n_unmatched)
+        return Bootstrap(
+            *found, estimator.terms, estimator.family, estimator.stand_ins.size, n_unmatched
+        )
 
-    def split(self, stack: Floats) -> Resampled:
-        first = 1 + self.resampler.n_jackknife
-        return Resampled(stack[0], stack[first:], stack[1:first])
+    def parts(self, stack: Floats) -> Floats:
+        """Return each column's estimate, low and high."""
+        return np.transpose([stack[0], *self.resampler.split(stack).limits(self.settings.level)])
 
-    def interval(self, stack: Floats) -> tuple[Floats, Floats, Mask]:
-        return self._own_resampler.interval(self.split(stack), self.settings.level)
-
-    @property
-    def level(self) -> float:
-        """The level to ask of the resamples."""
-        return self._own_resampler.widened(self.settings.level)
-
-    def table(self, stack: Floats, scale: str = "difference") -> pd.DataFrame:
+    def table(
+        self, stack: Floats, scale: str = "difference", estimand: Estimand | None = None
+    ) -> pd.DataFrame:
         """Return the estimand's rows, from a stack of contrasts on a scale."""
-        parts = SCALES[scale].back(np.transpose([stack[0], *self.interval(stack)[:2]]))
-        meanings = [effect.meaning for effect in self.estimand.values()]
-        return pd.DataFrame(parts, [*self.estimand], PARTS).assign(meaning=meanings)
+        estimand = estimand or self.estimand
+        table = pd.DataFrame(SCALES[scale].back(self.parts(stack)), [*estimand], PARTS)
+        return table.assign(meaning=[effect.meaning for effect in estimand.values()])
 
     def without_baseline(self, values: Floats, rows: Mask, keep: int | None = None) -> Floats:
         """Remove from some rows what the arm and covariates explain, but for one to ``keep``."""
@@ -136,10 +158,6 @@ class Analysis:
         adjusters = adjustment_columns(self.trial, covariates, size)[0]
         design = np.column_stack([self.trial.arm, adjusters])[rows]
         return values[rows] - design @ np.linalg.lstsq(design, values[rows], rcond=None)[0]
-
-    @cached_property
-    def _own_resampler(self) -> Resampler:
-        return Resampler(self.trial.arm, self.trial.cluster)
 
 
 def _check_slopes_by_arm(trial: Trial) -> None:

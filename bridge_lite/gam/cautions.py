@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.estimands import DIRECT, INDIRECT, TOTAL
-from ..core.messages import Caution, Note
+from ..core.estimands import AVERAGE_DIRECT, AVERAGE_INDIRECT, DIRECT, INDIRECT, TOTAL
+from ..core.messages import Caution, Note, joined
 from ..core.outliers import outlier_cautions
 from ..data.trial import ARMS, Trial
 from ..data.variables import Kind, Variable
@@ -78,13 +78,25 @@ def _extrapolation(trial: Trial, mediator: Variable, arm: int) -> Iterator[str]:
         )
 
 
-def proportion_mediated(summary: pd.DataFrame) -> tuple[float | None, str]:
-    """Return JIIE / TE where that is a share of something, and a sentence either way."""
-    total, estimate = summary.loc[TOTAL], summary["estimate"]
-    none = "No proportion mediated is given, because"
-    if total["low"] <= 0 <= total["high"]:
-        return None, f"{none} the total effect's interval includes zero."
-    direct, indirect = estimate[[DIRECT, INDIRECT]] / total["estimate"]
-    if min(direct, indirect) < 0 or indirect > 1:
-        return None, f"{none} the parts of the total effect have opposite signs."
-    return float(indirect), f"The proportion mediated (JIIE / TE) is estimated at {indirect:.0%}."
+def no_proportion(natural: pd.DataFrame) -> str:
+    """Say why the indirect effect is no share of the total, if it is not."""
+    sign = np.sign(natural["low"]) * (natural["low"] * natural["high"] > 0)
+    if sign[TOTAL] == 0:
+        return "the total effect's interval includes zero"
+    opposed = sign[[AVERAGE_DIRECT, AVERAGE_INDIRECT]] == -sign[TOTAL]
+    return "the parts of the total effect clearly have opposite signs" * bool(opposed.any())
+
+
+def gap_notes(trial: Trial, effective_size: float) -> Iterator[str]:
+    """Say what was done about each kind of gap, and what that assumes."""
+    if filled := [c.name for c in trial.covariates if c.filled is not None and c.trusted]:
+        text = f"Gaps in {joined(filled)} were filled from the other covariates and the mediators."
+        yield Note(text, "missing")
+    if not trial.is_complete.all():
+        text = "A gap was taken to depend only on what was seen of its row."
+        if (n_complete := trial.is_complete.sum()) > effective_size + 0.5:
+            text += (
+                f" The {n_complete:,} complete rows were weighted to stand for incomplete ones, "
+                f"which left an effective sample size of {effective_size:,.0f}."
+            )
+        yield Note(text, "missing")

@@ -12,20 +12,20 @@ spread,
 which is the formula of Imai, Keele and Yamamoto (2010).
 """
 
-import itertools
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from ..core.arrays import Floats
 from ..core.checks import require
 from ..core.estimands import DIRECT, INDIRECT, PARTS, Cell, Means, contrasts
 from ..core.gram import WeightedGram
+from ..core.intervals import tipping
 from ..core.messages import ArgumentError, listing
 from ..core.results import Description, Result, effects_table
 from ..core.running import one_thread
@@ -102,16 +102,12 @@ class ConfoundingSensitivity(Result):
     @property
     def tipping_point(self) -> float:
         """The strength that brings the JIIE to zero, or NaN if none within reach does."""
-        return self._where_zero("estimate", -self._strongest, self._strongest)
+        return self._tipping[0]
 
     @property
     def doubt_point(self) -> float:
         """The weakest strength at which the JIIE's interval includes zero, or NaN if none."""
-        _, low, high = self.at(0).loc[INDIRECT, PARTS]
-        if low <= 0 <= high:
-            return 0.0
-        towards_zero = np.sign(low * self._moments.shift[0] @ self._signs) * self._strongest
-        return self._where_zero("low" if low > 0 else "high", 0, towards_zero)
+        return self._tipping[1]
 
     @property
     def yardsticks(self) -> pd.Series:
@@ -121,12 +117,12 @@ class ConfoundingSensitivity(Result):
     @property
     def sentence(self) -> str:
         """The finding, worded for a paper."""
-        tipping, doubt = self.tipping_point, self.doubt_point
+        zero, doubt = self._tipping
         what = "a correlation between the unexplained parts of mediator and outcome"
         text = (
             f"A hidden confounder would bring the indirect effect to zero if it created {what} of "
-            f"{tipping:z.2f}."
-            if np.isfinite(tipping)
+            f"{zero:z.2f}."
+            if np.isfinite(zero)
             else f"No hidden confounder that created {what} of up to {self._strongest:.2f}, of "
             "either sign, would bring the indirect effect to zero."
         )
@@ -144,8 +140,8 @@ class ConfoundingSensitivity(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the direct and indirect effects against the strength, and mark yardsticks."""
-        tipping = np.nan_to_num(self.tipping_point)
-        reach = min(max(0.5, 1.3 * abs(tipping), *(1.1 * self.yardsticks.abs())), self._strongest)
+        zero = np.nan_to_num(self.tipping_point)
+        reach = min(max(0.5, 1.3 * abs(zero), *(1.1 * self.yardsticks.abs())), self._strongest)
         tables = {r: self.at(r) for r in np.linspace(-reach, reach, 41).tolist()}
         label = f"effect on {self._analysis.settings.outcome}"
         return plot_by_strength(pd.concat(tables), self.tipping_point, self.yardsticks, label, ax)
@@ -181,13 +177,9 @@ class ConfoundingSensitivity(Result):
             )
         return vector
 
-    def _where_zero(self, part: str, start: float, end: float) -> float:
-        def indirect(strength: float) -> float:
-            return float(self.at(strength).loc[INDIRECT, part])
-
-        if indirect(start) * indirect(end) > 0:
-            return np.nan
-        return float(scipy.optimize.brentq(indirect, start, end, xtol=1e-5))
+    @cached_property
+    def _tipping(self) -> tuple[float, float]:
+        return tipping(lambda strength: self.at(strength).loc[INDIRECT], self._strongest)
 
     def describe(self) -> Description:
         strengths = (r for r in (-0.4, -0.2, -0.1, 0, 0.1, 0.2, 0.4) if abs(r) < self._strongest)
@@ -213,9 +205,7 @@ def vary_confounding(analysis: Analysis, means: Means) -> ConfoundingSensitivity
         residual = trial.outcome.values[rows] - estimator.family.mean(estimator.linear)
         noise = analysis.without_baseline(mediators, trial.is_complete)
         gram = WeightedGram(np.column_stack([noise, residual]))
-        for weights in itertools.chain(
-            [np.ones((1, len(mediators)))], analysis.weights(estimator.batch)
-        ):
+        for weights in analysis.stacked(estimator.batch):
             weights = estimator.stand_ins(weights)
             control, treated = map(
                 np.matmul, balance(weights).omega, (mediators[a.rows] for a in balance.arms)

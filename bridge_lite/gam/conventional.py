@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Mask
 from ..core.estimands import PARTS
 from ..core.running import one_thread
-from ..data.variables import Kind
+from ..data.variables import Kind, Variable
 from .analysis import Analysis
 
 IMAI_DRAWS = 1000
@@ -23,19 +23,30 @@ IMAI_CELLS = 2_000_000
 def conventional_answers(analysis: Analysis, ours: pd.DataFrame) -> pd.DataFrame:
     import statsmodels.api as sm
 
-    class _MediatorModel(sm.OLS):  # type: ignore[misc]
+    # The same draws as statsmodels', which spends its time making a scipy object for each.
+    class Linear(sm.OLS):  # type: ignore[misc]
         def get_distribution(self, params: Floats, scale: float, exog: Floats) -> Any:
-            # The same draws as statsmodels', which spends its time making a scipy object for each.
-            mean = exog @ params
-            return SimpleNamespace(rvs=lambda size, rng: rng.normal(mean, np.sqrt(scale), size))
+            return SimpleNamespace(rvs=lambda n, rng: rng.normal(exog @ params, np.sqrt(scale), n))
+
+    class Logit(sm.GLM):  # type: ignore[misc]
+        def get_distribution(self, params: Floats, scale: float, exog: Floats) -> Any:
+            return SimpleNamespace(rvs=lambda n, rng: 1.0 * (rng.logistic(size=n) < exog @ params))
+
+    def model(variable: Variable, design: Floats) -> Any:
+        own = _scored(variable, rows)
+        return (
+            Logit(own, design, sm.families.Binomial())
+            if variable.kind == Kind.BINARY
+            else Linear(own, design)
+        )
 
     trial, rows, level = analysis.trial, analysis.trial.is_complete, analysis.settings.level
     covariates = [
         c.indicators()[:, 1:] if c.levels else scipy.stats.zscore(c.values)
         for c in trial.covariates
     ]
-    mediators, outcome = trial.mediator_values[rows], trial.outcome.values[rows]
-    mediators = (mediators - mediators.mean(axis=0)) / mediators.std(axis=0)
+    mediators = np.transpose([_scored(mediator, rows) for mediator in trial.mediators])
+    outcome = trial.outcome.values[rows]
     before = np.column_stack([trial.arm, np.ones(len(rows)), *covariates])[rows]
     every = np.hstack([before, mediators])
     errors: dict[str, Any] = {}
@@ -52,35 +63,33 @@ def conventional_answers(analysis: Analysis, ours: pd.DataFrame) -> pd.DataFrame
         table["Baron-Kenny", "indirect"] = [total.params[0] - direct.params[0], np.nan, np.nan]
         table["Baron-Kenny", "total"] = treatment_effect(total)
 
-        moves = [_MediatorModel(values, before) for values in mediators.T]
         names = analysis.settings.mediators
-        for j, (name, model) in enumerate(zip(names, moves, strict=True), start=before.shape[1]):
-            moved = model.fit(**errors)
+        for j, name in enumerate(names, start=before.shape[1]):
+            moved = sm.OLS(every[:, j], before).fit(**errors)
             a, b = moved.params[0], direct.params[j]
             reach = np.hypot(a * direct.bse[j], b * moved.bse[0]) * scipy.special.ndtri(
                 (1 + level) / 2
             )
             table["Sobel", f"indirect[{name}]"] = [a * b, a * b - reach, a * b + reach]
 
-        binary = trial.outcome.kind == Kind.BINARY
-        scale = np.ptp(outcome) if binary else 1
-        model = (
-            sm.GLM(1.0 * (outcome == outcome.max()), every, family=sm.families.Binomial())
-            if binary
-            else sm.OLS(outcome, every)
-        )
-        rng, tails = (
-            np.random.default_rng(analysis.settings.rng),
-            [(1 - level) / 2, (1 + level) / 2],
-        )
+        rng, explained = np.random.default_rng(analysis.settings.rng), model(trial.outcome, every)
         draws = [
-            _imai(model, move, j, errors, rng) for j, move in enumerate(moves, before.shape[1])
+            _imai(explained, model(mediator, before), j, errors, rng)
+            for j, mediator in enumerate(trial.mediators, before.shape[1])
         ]
+    scale = np.ptp(outcome) / np.ptp(explained.endog)
+    tails = [(1 - level) / 2, (1 + level) / 2]
     effects = {f"ACME[{name}]": acme for name, (acme, _) in zip(names, draws, strict=True)}
     for label, values in (effects | {"ADE": draws[0][1]}).items():
         table["Imai", label] = [scale * values.mean(), *(scale * np.quantile(values, tails))]
     index = pd.MultiIndex.from_tuples(table, names=["method", "effect"])
     return pd.DataFrame([*table.values()], index=index, columns=PARTS)
+
+
+def _scored(variable: Variable, rows: Mask) -> Floats:
+    values = variable.values[rows]
+    is_binary = variable.kind == Kind.BINARY
+    return 1.0 * (values == values.max()) if is_binary else scipy.stats.zscore(values)
 
 
 def _imai(
@@ -94,15 +103,10 @@ def _imai(
         outcome, mediator, [0, 0], position, outcome_fit_kwargs=errors, mediator_fit_kwargs=errors
     )
     with warnings.catch_warnings(action="ignore"):  # of a logit that diverges, dealt with here
-        if isinstance(outcome, GLM) and not outcome.fit().bse[[0, position]].max() < DIVERGED:
-            return np.full((2, 1), np.nan)
-        return _draws(mediation, len(outcome.endog), rng)
-
-
-def _draws(mediation: Any, n_rows: int, rng: np.random.Generator) -> Any:
-    size = max(IMAI_CELLS // n_rows, 10)
-    parts = (
-        mediation.fit(n_rep=min(size, IMAI_DRAWS - done), rng=rng)
-        for done in range(0, IMAI_DRAWS, size)
-    )
-    return np.hstack([[part.ACME_avg, part.ADE_avg] for part in parts])
+        for model, slopes in ((outcome, [0, position]), (mediator, [0])):
+            if isinstance(model, GLM) and not model.fit().bse[slopes].max() < DIVERGED:
+                return np.full((2, 1), np.nan)
+        size = max(IMAI_CELLS // len(outcome.endog), 10)
+        sizes = (min(size, IMAI_DRAWS - done) for done in range(0, IMAI_DRAWS, size))
+        parts = (mediation.fit(n_rep=n, rng=rng) for n in sizes)
+        return np.hstack([[part.ACME_avg, part.ADE_avg] for part in parts])

@@ -157,7 +157,7 @@ class _BasisCheck:
 
     def __call__(self, values: Floats, size: int) -> float:
         values = values[self._rows]
-        larger = spline_basis(values, self._size)
+        larger = spline_basis(values, self._size if size > 1 else BASIS_SIZE)
         if larger.size <= size:
             return np.nan  # every distinct value has a coefficient already
         extra = larger(values)[:, size:]
@@ -179,13 +179,16 @@ def _term_table(estimator: Estimator, edf: Floats, check: _BasisCheck) -> pd.Dat
         *((str(c.name), None if c.levels else c.values) for c in trial.covariates),
     ]
     slices = [*terms.mediator_slices, *terms.pair_slices, *terms.covariate_slices]
+    by_arm = np.zeros(terms.n_shared)
+    by_arm[terms.by_arm] = edf[terms.n_shared :]
+    if terms.modifiers.size:
+        variables.append(("mediators with covariates", None))
+        slices.append(terms.product_slice)
     for (name, values), own in zip(variables, slices, strict=True):
         size = own.stop - own.start
         rows.append((name, edf[own].sum(), size, np.nan if values is None else check(values, size)))
-        if own.stop <= terms.n_by:
-            rows.append(
-                (f"{name}, change if treated", edf[terms.n_shared :][own].sum(), size, np.nan)
-            )
+        if again := np.isin(terms.by_arm, np.r_[own]).sum():
+            rows.append((f"{name}, change if treated", by_arm[own].sum(), again, np.nan))
     table = pd.DataFrame(rows, columns=["term", "edf", "size", "p"]).set_index("term")
     return table.assign(enough=~(table["p"] * table["p"].count() < FALSE_ALARMS))
 

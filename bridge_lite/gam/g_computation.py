@@ -28,7 +28,7 @@ class GComputation:
     def __init__(self, terms: Terms, family: Family, mediators: Floats, balance: Balance) -> None:
         self.terms, self.family, self.balance = terms, family, balance
         self.mediators = [mediators[arm.rows] for arm in balance.arms]
-        self.columns = [terms.mediator_columns(values) for values in self.mediators]
+        self.columns = [terms.mediator_columns(mediators[a.rows], a.rows) for a in balance.arms]
 
     def __call__(self, cells: Sequence[Cell], weights: Floats, coefficients: Floats) -> Floats:
         """Return [cell, fit]."""
@@ -67,9 +67,10 @@ class GComputation:
                 (surface, columns[:, terms.mediator_slices[k]][:, :MARGIN_SIZE])
                 for k, surface in terms.surfaces_of(j, beta)
             ]
+            partners.append((beta[:, None, terms.products_of(j)], terms.modifiers[control.rows]))
             without = linear - beta[:, own] @ columns[:, own].T
             for surface, partner in partners:
-                products = columns[:, own][:, :MARGIN_SIZE, None] * partner[:, None]
+                products = columns[:, own][:, : surface.shape[1], None] * partner[:, None]
                 without -= surface.reshape(len(beta), -1) @ products.reshape(len(partner), -1).T
 
             nodes, shares = self._quadrature[j]
@@ -81,7 +82,7 @@ class GComputation:
             for at_node in terms.bases[j](nodes):
                 moved = without + (beta[:, own] @ at_node)[:, None]
                 for surface, partner in partners:
-                    moved += (at_node[:MARGIN_SIZE] @ surface) @ partner.T
+                    moved += (at_node[: surface.shape[1]] @ surface) @ partner.T
                 sums.append(
                     (balanced.omega[0] * self.family.inverse_link(moved)) @ control.adjusters
                 )
@@ -123,7 +124,7 @@ class LinearGComputation(GComputation):
             for j in {j for pair in terms.pairs for j in pair}
         }
         for j, b in itertools.product(mediators, (0, 1)):
-            moved, own = means[0].copy(), terms.mediator_slices[j]
+            moved, own = means[0].copy(), np.r_[terms.mediator_slices[j], terms.products_of(j)]
             moved[:, own] = means[b][:, own]
             for pair, columns in zip(terms.pairs, terms.pair_slices, strict=True):
                 if j in pair:

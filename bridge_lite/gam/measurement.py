@@ -107,7 +107,7 @@ class MeasurementSensitivity(Result):
 def correct_measurement(
     analysis: Analysis, fitted: Floats, reliability: float | Mapping[Hashable, float]
 ) -> MeasurementSensitivity:
-    trial, estimand = analysis.trial, analysis.estimand
+    trial, estimand, level = analysis.trial, analysis.estimand, analysis.settings.level
     mediators, reliabilities = trial.mediator_values, _reliabilities(analysis, reliability)
     error = (1 - np.array([*reliabilities.values()])) * np.nanvar(mediators, axis=0)
     few = analysis.changed(n_resamples=min(RESAMPLES, analysis.settings.n_resamples))
@@ -117,7 +117,8 @@ def correct_measurement(
         rng = np.random.default_rng([analysis.settings.rng, 1])
         estimates = np.zeros((len(added), len(estimand)))
         resampled = np.zeros((len(added), few.settings.n_resamples, len(estimand)))
-        estimates[0], resampled[0] = fitted[0], analysis.split(fitted).resampled[:RESAMPLES]
+        found = analysis.resampler.split(fitted)
+        estimates[0], resampled[0] = found.estimate, found.resampled[:RESAMPLES]
         for draw in progress(range(DRAWS), DRAWS, "Adding noise"):
             noise = np.sqrt(error) * rng.normal(size=mediators.shape)
             for step, sign in itertools.product(range(1, len(added)), (1, -1)):
@@ -125,7 +126,7 @@ def correct_measurement(
                 variables = tuple(
                     replace(m, values=v) for m, v in zip(trial.mediators, blurred, strict=True)
                 )
-                noisy = replace(few, trial=replace(trial, mediators=variables)).estimator(start)
+                noisy = few.estimator(replace(trial, mediators=variables), start)
                 batches = (
                     few.weights(noisy.batch, jackknife=False) if draw < DRAWS_RESAMPLED else ()
                 )
@@ -138,7 +139,7 @@ def correct_measurement(
     along = np.vander(slopes_left, 3) @ np.linalg.pinv(np.vander(SLOPES_LEFT, 3))
     curve, corrected = along @ estimates, analysis.table(fitted)
     spread = np.tensordot(along[0], resampled, 1).std(axis=0, ddof=1)
-    reach = scipy.special.ndtri((1 + analysis.level) / 2) * spread
+    reach = scipy.special.ndtri((1 + level) / 2) * found.stretch(level) * spread
     return MeasurementSensitivity(
         corrected.assign(estimate=curve[0], low=curve[0] - reach, high=curve[0] + reach),
         pd.DataFrame(estimates, pd.Index(1 + added, name="error"), [*estimand]),

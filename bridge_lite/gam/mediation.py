@@ -97,7 +97,7 @@ def mediate(
     not_missing
         Values that look like codes for no answer but are real, in the same form.
     n_resamples
-        How many bootstrap resamples the BCa intervals use. Smoothing is chosen again in each.
+        How many bootstrap resamples the intervals use. Smoothing is chosen again in each.
     level
         The intervals' confidence level.
     rng

@@ -10,9 +10,21 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.checks import as_list, require
-from ..core.estimands import CELLS, PARTS, Cell, contrasts, on_scale, through
+from ..core.estimands import (
+    AVERAGE_INDIRECT,
+    CELLS,
+    NATURAL_EFFECTS,
+    PARTS,
+    PROPORTION,
+    TOTAL,
+    Cell,
+    contrasts,
+    natural_both_ways,
+    on_scale,
+    through,
+)
 from ..core.messages import Caution, Note, listing
-from ..core.results import Description, interval_table
+from ..core.results import Description, interval_table, with_interval
 from ..data.trial import Trial, TrialResult
 from ..data.variables import Kind
 from ..plots.curves import ArmCurve, plot_curves
@@ -20,11 +32,12 @@ from ..plots.diagnostics import plot_surfaces
 from ..plots.effects import plot_intervals, plot_resamples
 from ..plots.theme import Axes
 from .analysis import Analysis, Bootstrap, MediationSettings
-from .cautions import ASSUMPTION, data_cautions, proportion_mediated
+from .cautions import ASSUMPTION, data_cautions, gap_notes, no_proportion
 from .confounding import ConfoundingSensitivity, vary_confounding
 from .conventional import conventional_answers
 from .diagnostics import Diagnostics, diagnose
 from .measurement import MeasurementSensitivity, correct_measurement
+from .missing import MissingSensitivity, vary_missing
 from .specification import SpecificationSensitivity, vary_specification
 
 _FORMS = {
@@ -78,19 +91,50 @@ class MediationResult(TrialResult):
         """
         stack = np.transpose([self._bootstrap.means.cells[cell] for cell in CELLS])
         index = pd.MultiIndex.from_tuples([cell[:2] for cell in CELLS], names=Cell._fields[:2])
-        parts = np.transpose([stack[0], *self._analysis.interval(stack)[:2]])
-        return pd.DataFrame(parts, index, PARTS)
+        means, table = (
+            self._bootstrap.means,
+            pd.DataFrame(self._analysis.parts(stack), index, PARTS),
+        )
+        return table.clip(*means.extremes) if means.is_binary else table
+
+    def natural(self, scale: str = "difference") -> pd.DataFrame:
+        """Return the natural effects, with columns estimate, low, high and meaning.
+
+        They are the same contrasts of :meth:`means`, read under one more assumption: cross-world
+        independence. The rows are NDE, NIE, TE, total NDE, pure NIE, average direct, average
+        indirect and proportion mediated. The last is the average indirect effect over the total, as
+        differences on any ``scale``. It is NaN, with the reason, where it is no share of anything.
+        """
+        analysis, estimand = self._analysis, natural_both_ways(self._settings.mediators)
+        stack = contrasts(estimand, self._bootstrap.means.cells)
+        row = [np.nan] * 3
+        if not (reason := no_proportion(analysis.table(stack, estimand=estimand))):
+            effects = dict(zip(estimand, stack.T, strict=True))
+            with np.errstate(all="ignore"):
+                share = np.nan_to_num(effects[AVERAGE_INDIRECT] / effects[TOTAL]).clip(-1e6, 1e6)
+            row = [*analysis.parts(share[:, None])[0]]
+        stack = contrasts(estimand, on_scale(self._bootstrap.means, scale))
+        table = analysis.table(stack, scale, estimand)
+        table.loc[NATURAL_EFFECTS[:2], "meaning"] += ". Assumes cross-world independence"
+        table.loc[PROPORTION] = [
+            *row,
+            f"Not given, because {reason}"
+            if reason
+            else "The average indirect effect over the total",
+        ]
+        return table
 
     @property
     def resamples(self) -> pd.DataFrame:
         """The effects in each bootstrap resample."""
-        resampled = self._analysis.split(self._contrasts()).resampled
+        resampled = self._analysis.resampler.split(self._contrasts()).resampled
         return pd.DataFrame(resampled, columns=[*self._analysis.estimand])
 
     @property
     def proportion_mediated(self) -> float | None:
-        """JIIE / TE, or None if the total effect may be zero or its parts have opposite signs."""
-        return proportion_mediated(self.summary())[0]
+        """The estimate in :meth:`natural`, or None where that gives none."""
+        share = self.natural().loc[PROPORTION, "estimate"]
+        return None if np.isnan(share) else float(share)
 
     def diagnostics(self) -> Diagnostics:
         """Return the residuals, each curve's bend and basis check, and the arms' overlap."""
@@ -101,8 +145,8 @@ class MediationResult(TrialResult):
 
         Rows are (method, effect), with columns estimate, low and high. The three use straight
         lines with no interactions, on the complete rows. Baron and Kenny give no interval for an
-        indirect effect. With a binary outcome, all are differences in probability, and Imai's
-        rows are NaN if the treatment or a mediator predicts it perfectly.
+        indirect effect. With a binary outcome, all are differences in probability. Imai's rows use
+        a logit for whatever is binary, and are NaN if it is predicted perfectly.
         """
         return conventional_answers(self._analysis, self.summary())
 
@@ -127,6 +171,10 @@ class MediationResult(TrialResult):
         """Find the effects under a hidden confounder of mediators and outcome, by strength."""
         return vary_confounding(self._analysis, self._bootstrap.means)
 
+    def sensitivity_missing(self) -> MissingSensitivity:
+        """Shift the outcomes that are missing, in each arm, and find where the conclusion tips."""
+        return vary_missing(self._analysis, self._bootstrap.means)
+
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw each effect with its interval."""
         label = f"{self._effect_name}, with {100 * self._settings.level:g}% interval"
@@ -136,7 +184,7 @@ class MediationResult(TrialResult):
         """Draw the fitted outcome against each mediator, by arm, above each arm's histogram.
 
         The other mediators' and the covariates' terms are held at their averages. Bands are
-        pointwise bootstrap percentiles, and a curve is dashed where its arm has no data.
+        pointwise intervals, and a curve is dashed where its arm has no data.
         ``ax`` takes one axes for each mediator.
         """
         curves = {
@@ -177,10 +225,8 @@ class MediationResult(TrialResult):
     @property
     def measure(self) -> str:
         """What the effects are on, in words: the outcome, or its probability."""
-        is_probability = self._bootstrap.means.is_binary and self._bootstrap.means.extremes == (
-            0,
-            1,
-        )
+        means = self._bootstrap.means
+        is_probability = means.is_binary and means.extremes == (0, 1)
         return f"{'the probability of ' * is_probability}{self._settings.outcome}"
 
     def describe(self) -> Description:
@@ -188,6 +234,7 @@ class MediationResult(TrialResult):
         summary, (low, high) = self.summary(), self._bootstrap.means.extremes
         facts = [
             *trial.describe_rows(),
+            *gap_notes(trial, self._bootstrap.effective_size),
             Note(self._model_in_words(), "model"),
             Note(describe_intervals(trial, settings), "intervals"),
         ]
@@ -204,31 +251,32 @@ class MediationResult(TrialResult):
                 f"({unmatched:,}) help to fit the model, but the effects describe everyone else."
             )
             notes.append(Caution(text, "levels"))
-        for label in summary.index[analysis.interval(self._contrasts())[2]]:
-            text = (
-                f"A limit of {label} lies beyond the most extreme resample, so the interval is too "
-                "short. Pass a larger n_resamples."
-            )
-            notes.append(Caution(text, "resamples", label))
-        notes += [*trial.notes, proportion_mediated(summary)[1], ASSUMPTION]
+        share = self.natural().loc[PROPORTION]
+        said = share.meaning.lower() if np.isnan(share.estimate) else with_interval(share, "z.0%")
+        notes += [*trial.notes, Note(f"Proportion mediated: {said}.", "proportion"), ASSUMPTION]
         route = ", ".join(map(str, settings.mediators))
         where = "" if analysis.rows is None else f", where {settings.by} is {analysis.subgroup}"
         title = f"How {trial.treatment} affects {settings.outcome}, through {route}{where}"
         return Description(title, facts, interval_table(summary, settings.level), notes)
 
     def _model_in_words(self) -> str:
-        settings, link = self._settings, self._bootstrap.family.link
-        form = _FORMS[settings.model]
-        if settings.model != "linear":
-            form += (
-                f" (penalised splines of up to {settings.basis_size} functions, smoothed by REML)"
-            )
-        if pairs := "; ".join(f"{first} with {second}" for first, second in settings.pairs):
+        settings, terms, link = self._settings, self._bootstrap.terms, self._bootstrap.family.link
+        form = _FORMS["linear" if self._analysis.is_straight else settings.model]
+        if self._analysis.is_straight:
+            form += " (the trial is small, and showed no clear bend)"
+        elif settings.model != "linear":
+            form += f" (penalised splines of up to {settings.basis_size} functions, by REML)"
+        if terms.pairs:
+            pairs = "; ".join(f"{first} with {second}" for first, second in settings.pairs)
             form += f", and interactions of {pairs}" + " by arm" * bool(settings.three_way)
         elif len(settings.mediators) > 1:
             form += ", and no interactions between mediators"
         link = f"a {link} link and " * (link != "identity")
-        return f"The outcome model, {self._trial.adjustment}, had {link}{form}."
+        text = f"The outcome model, {self._trial.adjustment}, had {link}{form}."
+        if terms.by_arm.max() >= terms.n_mediated:
+            changed = "treatment and the mediators" if terms.modifiers.size else "treatment"
+            text += f" Penalised terms let the covariates change the effect of the {changed}."
+        return text
 
     def _contrasts(self, scale: str = "difference") -> Floats:
         return contrasts(self._analysis.estimand, on_scale(self._bootstrap.means, scale))
@@ -258,23 +306,20 @@ class MediationResult(TrialResult):
         return f"effect on {self.measure}"
 
     def _curve(self, mediator: int, arm: int) -> ArmCurve:
-        trial, level = self._trial, self._settings.level
+        trial = self._trial
         values = trial.mediators[mediator].values
         grid = np.unique(values[trial.has_mediators])
         if trial.mediators[mediator].kind == Kind.CONTINUOUS:
             grid = np.linspace(grid[0], grid[-1], 100)
-        fitted, resampled, _ = self._analysis.split(self._fitted({mediator: grid}, arm))
-        low, high = np.quantile(resampled, [(1 - level) / 2, (1 + level) / 2], axis=0)
+        fitted, low, high = self._analysis.parts(self._fitted({mediator: grid}, arm)).T
         observed = values[trial.has_mediators & (trial.arm == arm)]
         return ArmCurve(trial.arm_name(arm), observed, grid, fitted, low, high)
 
 
 def describe_intervals(trial: Trial, settings: MediationSettings) -> str:
     resamples = f"{trial.describe_resamples(settings.n_resamples)} with seed {settings.rng}"
-    allowance = (
-        "took rows as independent" if trial.cluster is None else "had a small-sample allowance"
-    )
+    independent = " Rows were taken as independent." * (trial.cluster is None)
     return (
-        f"The {100 * settings.level:g}% intervals were bias-corrected and accelerated (BCa), from "
-        f"{resamples}, and {allowance}."
+        f"The {100 * settings.level:g}% intervals were bootstrap percentiles, widened as a t "
+        f"interval is, from {resamples}.{independent}"
     )

@@ -45,8 +45,7 @@ class SubgroupResult(TrialResult):
         tables = {level: fit.summary(scale) for level, fit in self._groups.items()}
         against = "over" if SCALES[scale].is_ratio else "less"
         for (first, a), (second, b) in itertools.combinations(self._groups.items(), 2):
-            fewer_clusters = max(a._analysis, b._analysis, key=lambda analysis: analysis.level)
-            table = fewer_clusters.table(b._contrasts(scale) - a._contrasts(scale), scale)
+            table = a._analysis.table(b._contrasts(scale) - a._contrasts(scale), scale)
             meaning = (
                 f"The effect where {self._settings.by} is {second}, {against} where it is {first}"
             )

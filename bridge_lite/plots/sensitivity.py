@@ -1,10 +1,13 @@
 """Figures of how the effects move when an assumption does."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 
+from ..core.arrays import Floats
 from ..core.estimands import DIRECT, INDIRECT, PARTS, PLAIN_NAMES
-from .theme import COLOURS, Axes, as_typed, panels
+from .theme import COLOURS, Axes, as_typed, effect_colour, panels
 
 MAX_YARDSTICKS = 2
 _LINES = {DIRECT: "--", INDIRECT: "-"}
@@ -58,4 +61,23 @@ def plot_extrapolation(
             axes.plot(at, estimate, "o", color=colour, mfc="white", ms=8, mew=2)
         axes.set(xlabel="variance of the error (0: none, 1: as measured)", ylabel=as_typed(label))
         axes.legend(ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+    return axes
+
+
+def plot_by_shifts(
+    shifts: Floats, parts: Floats, effect: str, outcome: Hashable, ax: Axes | None
+) -> Axes:
+    """Draw contours of [estimate low high, treated shift, control shift], shaded where clear."""
+    estimate, low, high = parts
+    with panels(ax, 1, height=4.4, width=5.2) as (axes,):
+        for side, clear in (("above", low), ("below", -high)):
+            if clear.max() > 0:
+                colour = effect_colour(effect) if side == "above" else COLOURS["problem"]
+                axes.contourf(shifts, shifts, clear, [0, np.inf], colors=[colour], alpha=0.2)
+                axes.fill([], [], color=colour, alpha=0.2, label=f"clearly {side} zero")
+        axes.clabel(axes.contour(shifts, shifts, estimate, 6, colors=COLOURS["edge"], linewidths=1))
+        axes.plot(0, 0, "o", color=COLOURS["truth"], label="missing at random")
+        axes.set(xlabel="shift among missing controls", ylabel="shift among missing treated")
+        axes.set_title(as_typed(f"{PLAIN_NAMES.get(effect, effect)} effect on {outcome}", 50))
+        axes.legend(ncols=3, loc="upper center", bbox_to_anchor=(0.5, -0.15), columnspacing=0.8)
     return axes

@@ -69,7 +69,7 @@ class Wording:
             f"2026). The outcome was {settings['outcome']}, and we studied mediation through "
             f"{joined(settings['mediators'])}.",
             YOURS.format("when each was measured, and whether this was preregistered"),
-            described.on("participants"),
+            described.on("participants", "missing"),
             self._search(),
             described.on("model", "scale"),
             "We estimated interventional direct and indirect effects by g-computation.",
@@ -89,7 +89,7 @@ class Wording:
         cautions = " ".join(fit.cautions) or "The checks of basis and overlap raised no caution."
         return checklist(
             {
-                "Who was analysed": described.on("participants"),
+                "Who was analysed": described.on("participants", "missing"),
                 "Assumed graph": "; ".join(sorted(f"{a} -> {b}" for a, b in self.assumed.edges)),
                 "Timing": YOURS.format("when the covariates, mediators and outcome were measured"),
                 "Discovery and constraints": self._search() or "Not done. See step 3.",

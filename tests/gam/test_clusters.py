@@ -26,7 +26,7 @@ def test_the_total_effects_interval_is_the_cluster_robust_one(schools, analyse):
     )
     low, high = fit.summary().loc["TE", ["low", "high"]]
     assert high - low == pytest.approx(np.ptp(robust.conf_int().loc["arm"]), rel=0.07)
-    assert "of 40 clusters" in str(fit)
+    assert "of 40 clusters" in fit.describe().on("intervals")
 
 
 def test_labels_of_clusters_make_no_difference(schools, numbers):

@@ -17,9 +17,12 @@ def slow_effects(estimator, beta, arm, mediators, stratum, weights):
 
     def mean_outcome(a, values, shares, like):
         shared = np.hstack(
-            [terms.mediator_columns(values), np.tile(centred[like], (len(values), 1))]
+            [
+                terms.mediator_columns(values, [like] * len(values)),
+                np.tile(centred[like], (len(values), 1)),
+            ]
         )
-        linear = np.hstack([shared, a * shared[:, : terms.n_by]]) @ beta
+        linear = np.hstack([shared, (2 * a - 1) * shared[:, terms.by_arm]]) @ beta
         return np.average(estimator.family.mean(linear), weights=shares)
 
     effects = 0
@@ -51,7 +54,15 @@ def test_effects_equal_the_slow_version_under_any_weights(binary, tolerance):
     second = (first + arm + stratum + rng.normal(size=n)).round().clip(-1, 3)
     third = rng.random(n) < 0.3 + 0.3 * arm
     mediators = np.column_stack([first, second, third])
-    y = arm + stratum + np.sin(first) + 0.5 * first * second - second * third + rng.logistic(size=n)
+    y = (
+        arm
+        + stratum
+        + np.sin(first)
+        + 0.5 * first * second
+        - second * third
+        + first * stratum
+        + rng.logistic(size=n)
+    )
     y = (y > 1).astype(float) if binary else y
     data = pd.DataFrame(mediators).assign(T=arm, Y=y, C=np.take(["a", "b"], stratum))
     roles = dict(treatment="T", mediators=[0, 1, 2], outcome="Y", covariates=["C"])

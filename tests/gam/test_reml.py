@@ -39,7 +39,12 @@ def build(kind, trial, model="interaction"):
         model,
         [(0, 1)] if model == "interaction" else [],
     )
-    design = Design(terms.mediator_columns(mediators), arm, terms.n_by)
+    design = Design(
+        terms.mediator_columns(mediators, np.arange(N)),
+        arm,
+        np.arange(terms.n_shared),
+        terms.by_arm,
+    )
     return kind(outcomes[kind]).smoother(design, outcomes[kind], terms.penalties)
 
 
@@ -55,7 +60,7 @@ def test_on_pygams_basis_it_fits_what_pygam_fits(trial, kind, peer):
 
     roughness, rotation = np.linalg.eigh(gam.terms.build_penalties().toarray())
     columns = gam.terms.build_columns(mediators).toarray() @ rotation
-    design = Design(columns, np.zeros(N, dtype=int), n_by=0)
+    design = Design(columns, np.zeros(N, dtype=int), np.arange(len(roughness)), np.arange(0))
     smoother = kind(outcomes[kind]).smoother(design, outcomes[kind], roughness.clip(0)[None])
     smoother.ridge = 1e-7  # pygam has next to none
     start = Fit(np.zeros((1, len(roughness))), np.ones((1, 1)))

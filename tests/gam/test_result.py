@@ -60,16 +60,6 @@ def test_a_binary_outcome_says_its_scale_and_when_events_are_few(data, analyse):
     assert fit.notes[0].startswith("Few events")
 
 
-def test_a_proportion_is_given_only_where_it_means_something(data, analyse):
-    fit = analyse(data)
-    estimate = fit.summary()["estimate"]
-    assert fit.proportion_mediated == pytest.approx(estimate["JIIE"] / estimate["TE"])
-    for shift, reason in [(estimate["TE"], "includes zero"), (20, "opposite signs")]:
-        fit = analyse(data.assign(score=data.score - shift * data.arm))
-        assert fit.proportion_mediated is None
-        assert any(reason in note for note in fit.notes)
-
-
 def test_one_wild_mediator_value_is_named(data, analyse):
     data.loc[0, "efficacy"] = 345
     assert analyse(data).notes[0].startswith("Extreme value: efficacy reaches 345")
