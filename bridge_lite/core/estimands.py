@@ -10,6 +10,7 @@ import scipy
 from .arrays import Floats, Ints
 from .checks import check_option, require
 
+ARMS = ("control", "treated")
 MAIN_EFFECTS = DIRECT, INDIRECT, TOTAL = ["IDE", "JIIE", "TE"]
 NATURAL_EFFECTS, INTERACTION = ["NDE", "NIE", TOTAL], "interaction"
 AVERAGE_DIRECT, AVERAGE_INDIRECT = "average direct", "average indirect"

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Ints
+from ..core.estimands import ARMS
 from ..core.messages import DataError
 from .columns import Column
 from .settings import Settings
-from .trial import ARMS, Trial
+from .trial import Trial
 
 MIN_CLUSTERS, MIN_CLUSTERS_IN_ARM = 8, 4
 # A slip in a few IDs, or a flag called "patient", is no second visit.

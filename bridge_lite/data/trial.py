@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Ints, Mask
+from ..core.estimands import ARMS
 from ..core.messages import Caution, Note, joined
 from ..core.results import Result
 from .settings import Settings
 from .variables import Kind, Variable
-
-ARMS = ("control", "treated")
 
 
 @dataclass(frozen=True)

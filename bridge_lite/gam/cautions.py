@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.estimands import AVERAGE_DIRECT, AVERAGE_INDIRECT, DIRECT, INDIRECT, TOTAL
+from ..core.estimands import ARMS, AVERAGE_DIRECT, AVERAGE_INDIRECT, DIRECT, INDIRECT, TOTAL
 from ..core.messages import Caution, Note, joined
 from ..core.outliers import outlier_cautions
-from ..data.trial import ARMS, Trial
+from ..data.trial import Trial
 from ..data.variables import Kind, Variable
 
 # Two normal arms reach this when their means lie about 1.7 standard deviations apart.

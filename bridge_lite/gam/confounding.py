@@ -4,12 +4,7 @@ Its strength :math:`r` is the correlation that it creates between a mediator's n
 outcome's. Let the mediators' noise have covariance :math:`\Sigma`, and covariance :math:`k` with
 the outcome's. The fitted model then has false slopes :math:`\gamma = \Sigma^{-1} k`, so if the
 treatment shifts the mediators by :math:`\Delta`, the JIIE is too high by :math:`\gamma' \Delta`,
-and the IDE too low by as much. For one mediator, with :math:`\sigma_Y` the fitted model's residual
-spread,
-
-.. math:: \text{JIIE}(r) = \text{JIIE} - \Delta \frac{\sigma_Y}{\sigma_M} \frac{r}{\sqrt{1 - r^2}},
-
-which is the formula of Imai, Keele and Yamamoto (2010).
+and the IDE too low by as much.
 """
 
 from collections.abc import Hashable, Mapping

@@ -8,12 +8,13 @@ import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
+from ..core.estimands import ARMS
 from ..core.messages import Caution
 from ..core.results import Description, Result
 from ..core.running import one_thread
 from ..core.splines import BASIS_SIZE, spline_basis
-from ..data.trial import ARMS, Trial
-from ..plots.diagnostics import plot_overlap, plot_residuals
+from ..data.trial import Trial
+from ..plots.outcome_model import plot_overlap, plot_residuals
 from ..plots.theme import Axes
 from .analysis import MAX_BASIS, Analysis
 from .cautions import share_outside

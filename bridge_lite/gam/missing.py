@@ -17,6 +17,7 @@ import pandas as pd
 from ..core.arrays import Floats
 from ..core.checks import check_option, require
 from ..core.estimands import (
+    ARMS,
     INDIRECT,
     MAIN_EFFECTS,
     PARTS,
@@ -29,7 +30,6 @@ from ..core.estimands import (
 from ..core.intervals import tipping
 from ..core.messages import DataError, joined
 from ..core.results import Description, Result, effects_table
-from ..data.trial import ARMS
 from ..data.variables import Kind, Variable
 from ..plots.sensitivity import plot_by_shifts
 from ..plots.theme import Axes

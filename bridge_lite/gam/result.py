@@ -27,9 +27,8 @@ from ..core.messages import Caution, Note, listing
 from ..core.results import Description, interval_table, with_interval
 from ..data.trial import Trial, TrialResult
 from ..data.variables import Kind
-from ..plots.curves import ArmCurve, plot_curves
-from ..plots.diagnostics import plot_surfaces
 from ..plots.effects import plot_intervals, plot_resamples
+from ..plots.outcome_model import ArmCurve, plot_curves, plot_surfaces
 from ..plots.theme import Axes
 from .analysis import Analysis, Bootstrap, MediationSettings
 from .cautions import ASSUMPTION, data_cautions, gap_notes, no_proportion

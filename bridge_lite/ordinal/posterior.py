@@ -14,6 +14,7 @@ import scipy
 from ..core.arrays import Floats
 from ..core.checks import RandomSource, as_list, check_count, check_option, require
 from ..core.convergence import convergence, unsettled
+from ..core.estimands import ARMS
 from ..core.messages import ArgumentError, Caution, DataError, LimitError, Note
 from ..core.results import Description, interval_table, span
 from ..core.rho import Rho, intervals_by_rho, union_interval
@@ -21,7 +22,7 @@ from ..core.running import one_thread
 from ..data.gaps import effective_size
 from ..data.gate import check_trial
 from ..data.settings import Declared, Settings
-from ..data.trial import ARMS, Trial
+from ..data.trial import Trial
 from ..plots.ordinal import TITLES, plot_joint, plot_shares, plot_slopes
 from ..plots.posteriors import plot_against_rho, plot_traces
 from ..plots.theme import Axes

@@ -7,9 +7,10 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.checks import as_list
+from ..core.estimands import ARMS
 from ..core.messages import Note, joined
 from ..core.results import Description
-from ..data.trial import ARMS, TrialResult
+from ..data.trial import TrialResult
 from ..plots.ordinal import plot_arms
 from ..plots.theme import Axes
 from .design import needs_resampling

@@ -8,8 +8,7 @@ import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
-from ..core.estimands import PLAIN_NAMES
-from .diagnostics import ARMS
+from ..core.estimands import ARMS, PLAIN_NAMES
 from .theme import COLOURS, Axes, as_typed, panels
 
 

@@ -77,22 +77,13 @@ def parser() -> argparse.ArgumentParser:
     add = mediation.add_argument
     several(mediation, "--mediators", "COLUMN", "measured between the treatment and the outcome")
     add("--dag", metavar="GRAPH", help="your graph, as 'arm -> mood -> score' or a dagitty file")
-    several(
-        mediation,
-        "--reliability",
-        "[COLUMN=]R",
-        "the mediators' reliability, such as Cronbach's alpha (default: suppose 0.8)",
-    )
-    add(
-        "--post-treatment",
-        metavar="COLUMN",
-        help="a confounder that the treatment affects: gives natural effects of one mediator",
-    )
+    alpha = "the mediators' reliability, such as Cronbach's alpha (default: suppose 0.8)"
+    several(mediation, "--reliability", "[COLUMN=]R", alpha)
+    natural = "a confounder that the treatment affects: gives natural effects of one mediator"
+    add("--post-treatment", metavar="COLUMN", help=natural)
 
     ordinal = report.add_argument_group("whom it helps: an ordered outcome")
-    several(
-        ordinal, "--best-to-worst", "VALUE", "every category in order, or a range such as 0..10"
-    )
+    several(ordinal, "--best-to-worst", "VALUE", "each category in order, or a range like 0..10")
 
     reading = report.add_argument_group("reading the file")
     add = reading.add_argument

@@ -15,8 +15,7 @@ from ..graphs.dag import DAG
 from ..graphs.result import Discovery
 from ..graphs.stability import STABLE
 from . import graph
-from .effects import Effects
-from .passages import YOURS, Passage, checklist, sign, software
+from .passages import YOURS, Effects, Passage, checklist, sign, software
 
 # A correlation this small is common between any two things measured on the same people.
 SLIGHT = 0.1
@@ -70,7 +69,7 @@ class Wording:
             f"{joined(settings['mediators'])}.",
             YOURS.format("when each was measured, and whether this was preregistered"),
             described.on("participants", "missing"),
-            self._search(),
+            self._search,
             described.on("model", "scale"),
             "We estimated interventional direct and indirect effects by g-computation.",
             described.on("intervals"),
@@ -92,7 +91,7 @@ class Wording:
                 "Who was analysed": described.on("participants", "missing"),
                 "Assumed graph": "; ".join(sorted(f"{a} -> {b}" for a, b in self.assumed.edges)),
                 "Timing": YOURS.format("when the covariates, mediators and outcome were measured"),
-                "Discovery and constraints": self._search() or "Not done. See step 3.",
+                "Discovery and constraints": self._search or "Not done. See step 3.",
                 "Stability": f"{self._stability()} {agreement}",
                 "Outcome model": described.on("model"),
                 "Diagnostics": f"The model explains {fit.diagnostics().explained:.0%} of the "
@@ -176,6 +175,7 @@ class Wording:
         if self.noise and sign(self.noise.summary().loc[INDIRECT]) != way:
             yield "It is no longer clear once error in the mediators is allowed for."
 
+    @property
     def _search(self) -> str:
         return self.found.describe().on("search") if self.found else ""
 

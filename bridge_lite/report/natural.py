@@ -8,8 +8,7 @@ import pandas as pd
 from ..core.results import interval_format, with_interval
 from ..core.rho import Rho
 from ..edpm.result import MediationPosterior
-from .effects import Effects
-from .passages import YOURS, Passage, checklist, sign, software
+from .passages import YOURS, Effects, Passage, checklist, sign, software
 
 
 @dataclass(frozen=True)

@@ -14,20 +14,11 @@ from jupyter_client.manager import AsyncKernelManager
 from traitlets.config import Config
 
 from ..core.messages import DataError
-from .request import Request
+from .request import NOT_FOR, Request
 
 TEMPLATE = Path(__file__).with_name("template.ipynb")
 # A cell with any of these tags is kept only if the request has one of them.
-CHOICES = {
-    "mediation",
-    "natural",
-    "ordinal",
-    "file",
-    "example",
-    "own graph",
-    "usual graph",
-    "supposed",
-}
+CHOICES = {*NOT_FOR, "file", "example", "own graph", "usual graph", "supposed"}
 
 
 class _ThisPython(AsyncKernelManager):

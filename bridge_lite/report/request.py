@@ -3,13 +3,15 @@
 import os
 import re
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ..core.checks import check_share, require
+from ..core.intervals import fewest_resamples
 from ..core.messages import ArgumentError
 from ..data import datasets
 from ..data.categories import MAX_CATEGORIES
@@ -17,7 +19,11 @@ from ..data.columns import key_of
 from ..data.files.read_table import read_table
 from ..data.files.recoding import recoded
 from ..data.settings import check_column
-from .trying import try_analysis
+from ..edpm.mediation import check_call
+from ..gam.measurement import check_reliability
+from ..gam.mediation import mediate
+from ..graphs.dag import DAG, known
+from ..ordinal.posterior import MIN_DRAWS, ordinal_posterior
 
 EXAMPLE: dict[str, Any] = {
     "treatment": "treat",
@@ -28,10 +34,7 @@ EXAMPLE: dict[str, Any] = {
 NOT_FOR = {
     "mediation": (["rho"], "without --best-to-worst or --post-treatment"),
     "natural": (["dag", "reliability"], "with --post-treatment"),
-    "ordinal": (
-        ["mediators", "post_treatment", "dag", "reliability"],
-        "with --best-to-worst",
-    ),
+    "ordinal": (["mediators", "post_treatment", "dag", "reliability"], "with --best-to-worst"),
 }
 SUPPOSED_RELIABILITY = 0.8
 FILE_OPTIONS = ["sheet", "separator", "header", "decimal", "encoding"]
@@ -66,7 +69,7 @@ def check_request(given: Namespace, page: Path) -> Request:
         parameters["rho"] = rho[0] if len(rho) == 1 else rho
     if given.dag:
         parameters["dag"] = _graph_text(given.dag)
-    try_analysis(kind, data, parameters)
+    _dry_run(kind, data, parameters)
     tags = {kind, "example" if given.example else "file"}
     if kind == "mediation":
         tags |= {"own graph" if given.dag else "usual graph"}
@@ -78,9 +81,7 @@ def _check_flags(given: Namespace, kind: str) -> None:
     if bool(given.file) == given.example:
         raise ArgumentError("Name one file, straight after 'report', or pass --example with none.")
     if not (given.treatment and given.outcome):
-        raise ArgumentError(
-            "Name the columns of the arm and the outcome: --treatment and --outcome."
-        )
+        raise ArgumentError("Name the columns of both --treatment and --outcome.")
     if kind == "natural" and not given.mediators:
         raise ArgumentError("--post-treatment needs a mediator too. Name it with --mediators.")
     if kind == "mediation" and not given.mediators:
@@ -92,8 +93,7 @@ def _check_flags(given: Namespace, kind: str) -> None:
     for flags, when in (NOT_FOR[kind], (of_files, "with --example")):
         if unused := [flag.replace("_", "-") for flag in flags if getattr(given, flag)]:
             raise ArgumentError(f"--{unused[0]} cannot be used {when}. Leave one of them out.")
-    if given.seed < 0:
-        raise ArgumentError(f"--seed must be 0 or more, but is {given.seed}.")
+    require(given.seed >= 0, "--seed", "be 0 or more", given.seed)
 
 
 def _read(given: Namespace) -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -123,11 +123,8 @@ def _roles(given: Namespace, data: pd.DataFrame, kind: str) -> dict[str, Any]:
         roles["best_to_worst"] = _values(given.best_to_worst)
     if kind == "natural":
         roles["mediator"], *others = roles.pop("mediators")
-        if others:
-            raise ArgumentError(
-                "--post-treatment takes one mediator. For several, leave it out, and list the "
-                "confounder among --mediators."
-            )
+        advice = "For several, leave out --post-treatment, and list the confounder among them."
+        require(not others, "--mediators", "be one column here", given.mediators, advice)
     return roles
 
 
@@ -198,3 +195,33 @@ def _as_seen_from(folder: Path, file: Path) -> tuple[str, Path]:
     if len(shared) < 2:
         return file.name, file.parent
     return Path(os.path.relpath(file, folder)).as_posix(), folder
+
+
+def _dry_run(kind: str, data: pd.DataFrame, parameters: Mapping[str, Any]) -> None:
+    """Try the analysis cheaply, so that bad input is refused before the notebook starts."""
+    roles, level = parameters["roles"], parameters["level"]
+    check_share("--level", level, 0.95)
+    if kind == "ordinal":
+        ordinal_posterior(data, **roles, rho=parameters["rho"], n_draws=MIN_DRAWS, rng=0)
+    elif kind == "natural":
+        check_call(data, **roles, rho=parameters["rho"])
+    else:
+        require(level <= 0.995, "--level", "be at most 0.995 for a report's resamples", level)
+        mediate(data, **roles, level=0.5, n_resamples=fewest_resamples(0.5), rng=0)
+        check_reliability(parameters["reliability"], roles["mediators"])
+        if "dag" in parameters:
+            _check_graph(DAG(parameters["dag"]), data, roles)
+
+
+def _check_graph(dag: DAG, data: pd.DataFrame, roles: Mapping[str, Any]) -> None:
+    try:
+        known([node for node in dag.nodes if node not in dag.latent], list(data))
+    except ValueError as error:
+        raise ArgumentError(
+            f"In --dag, {error} Mark one that was not measured, as in 'U [latent]', and put a name "
+            "with spaces in double quotes."
+        ) from None
+    measured = {*dag.nodes} - dag.latent
+    for name in [roles["treatment"], *roles["mediators"], roles["outcome"]]:
+        if name not in measured:
+            raise ArgumentError(f"The analysis uses {name!r}, but --dag lacks it. Add its arrows.")

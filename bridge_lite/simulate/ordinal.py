@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..core.checks import RandomSource, resolve_seed
-from ..core.messages import ArgumentError
+from ..core.checks import RandomSource, check_count, require, resolve_seed
 from ..core.rho import Rho
+from ..data.gate import MAX_ROWS
 from ..ordinal.copula import estimands
 from ..ordinal.sharp_bounds import ESTIMANDS
-from .structural import check_size
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,12 +65,12 @@ def ordinal(
     >>> bl.simulate.ordinal(rho=0.5, rng=1).truth.round(4).to_dict()
     {'tau': 0.8572, 'eta': 0.5304, 'gamma': 0.3876}
     """
-    check_size(n)
+    check_count("n", n, 1, MAX_ROWS)
     rho, cuts, seed = Rho.number(rho), np.asarray(cutpoints, dtype=float), resolve_seed(rng)
-    if not (cuts.ndim == 1 and cuts.size and (np.diff(cuts) > 0).all() and spread > 0):
-        raise ArgumentError(
-            f"cutpoints must rise and spread be positive, not {cutpoints!r} and {spread!r}."
-        )
+    require(
+        cuts.ndim == 1 and cuts.size and (np.diff(cuts) > 0).all(), "cutpoints", "rise", cutpoints
+    )
+    require(spread > 0, "spread", "be positive", spread)
     generator = np.random.default_rng(seed)
     control, noise = generator.normal(size=(2, n))
     treated = beta + spread * (rho * control + np.sqrt(1 - rho**2) * noise)

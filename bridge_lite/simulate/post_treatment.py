@@ -3,6 +3,7 @@
 A hidden variable U enters the confounder's error in both worlds, and so gives them correlation rho.
 """
 
+from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -12,16 +13,14 @@ import scipy
 from numpy.random import Generator
 
 from ..core.arrays import Floats, Mask
-from ..core.checks import RandomSource
-from ..core.messages import ArgumentError
+from ..core.checks import RandomSource, require
 from ..core.rho import Rho
-from .scenarios import coin, normal
-from .structural import SimulatedTrial, StructuralModel
+from .scenarios import coin, normal, shared_noise
+from .structural import Equations, SimulatedTrial, StructuralModel
 
 
 def _error(arm: Floats, shared: Floats, rho: float, rng: Generator) -> Floats:
-    sign = np.where(arm, 1, np.sign(rho))
-    return sign * np.sqrt(abs(rho)) * shared + np.sqrt(1 - abs(rho)) * rng.normal(size=len(arm))
+    return shared_noise(np.where(arm, 1, np.sign(rho)) * shared, rho, rng)
 
 
 def _skew_normal(slant: float, rng: Generator, n: int) -> Floats:
@@ -29,16 +28,11 @@ def _skew_normal(slant: float, rng: Generator, n: int) -> Floats:
     return (slant * np.abs(folded) + plain) / np.hypot(1, slant)
 
 
-def _model(equations: dict[str, Any], dropout: Any = None) -> StructuralModel:
-    return StructuralModel(
-        {"Z": coin, "U": normal, **equations},
-        treatment="Z",
-        mediators=["M"],
-        outcome="Y",
-        post_treatment="V",
-        hidden=["U"],
-        dropout=dropout,
-    )
+def _model(equations: Equations, dropout: Any = None) -> StructuralModel:
+    """The last three equations are the confounder's, the mediator's and the outcome's."""
+    treatment, *_, v, m, y = equations
+    roles: dict[str, Any] = {"treatment": treatment, "post_treatment": v, "outcome": y}
+    return StructuralModel(equations, **roles, mediators=[m], hidden=["U"], dropout=dropout)
 
 
 def _leaves(risk: pd.Series, share: float, rng: Generator) -> Mask:
@@ -48,41 +42,27 @@ def _leaves(risk: pd.Series, share: float, rng: Generator) -> Mask:
     return rng.random(len(values)) < expit(values + shift)
 
 
-def _check_dropout(dropout: float) -> None:
-    if not 0 <= dropout < 1:
-        raise ArgumentError(f"dropout is a share, from 0 to under 1, but is {dropout!r}.")
-
-
-def _moved_v(Z: Floats, C1: Floats, U: Floats, rng: Generator, rho: float) -> Floats:
-    return 0.5 * Z + 0.5 * C1 + _error(Z, U, rho, rng)
-
-
-def _moved_m(Z: Floats, V: Floats, C2: Floats, rng: Generator, n: int, kappa: float) -> Floats:
-    return 0.3 * Z + kappa * V + 0.3 * C2 + rng.normal(size=n)
-
-
-def _moved_y(
-    Z: Floats, V: Floats, M: Floats, C1: Floats, C2: Floats, rng: Generator, n: int, kappa: float
-) -> Floats:
-    baseline = np.sin(2 * C1) + 0.5 * C2
-    return Z + M + kappa * V * (1 + M) + 0.3 * Z * M**2 + baseline + rng.normal(size=n)
-
-
 def _lose_v_and_y(data: pd.DataFrame, rng: Generator, share: float) -> pd.DataFrame:
     lost = _leaves(0.5 * data["M"] - 0.5 * data["Z"] + 0.3 * data["C1"], share, rng)
     return data.assign(V=data["V"].mask(lost), Y=data["Y"].mask(lost))
 
 
+def _dropout(lose: Callable[..., pd.DataFrame], share: float) -> Any:
+    require(0 <= share < 1, "dropout", "be a share, from 0 to under 1", share)
+    return partial(lose, share=share) if share else None
+
+
 @lru_cache(maxsize=32)
 def _moved(kappa: float, rho: float, dropout: float) -> StructuralModel:
-    equations = {
-        "C1": normal,
-        "C2": normal,
-        "V": partial(_moved_v, rho=rho),
-        "M": partial(_moved_m, kappa=kappa),
-        "Y": partial(_moved_y, kappa=kappa),
+    equations: Equations = {
+        **{"Z": coin, "U": normal, "C1": normal, "C2": normal},
+        "V": lambda Z, C1, U, rng: 0.5 * Z + 0.5 * C1 + _error(Z, U, rho, rng),
+        "M": lambda Z, V, C2, rng, n: rng.normal(0.3 * Z + kappa * V + 0.3 * C2, size=n),
+        "Y": lambda Z, V, M, C1, C2, rng, n: rng.normal(
+            Z + M + kappa * V * (1 + M) + 0.3 * Z * M**2 + (np.sin(2 * C1) + 0.5 * C2), size=n
+        ),
     }
-    return _model(equations, partial(_lose_v_and_y, share=dropout) if dropout else None)
+    return _model(equations, _dropout(_lose_v_and_y, dropout))
 
 
 def moved_confounder(
@@ -112,7 +92,6 @@ def moved_confounder(
     >>> bl.simulate.moved_confounder(kappa=1, rho=0, rng=1).truth.round(1).to_dict()
     {'NDE': 1.2, 'NIE': 2.4, 'TE': 3.6}
     """
-    _check_dropout(dropout)
     return _moved(kappa, Rho.number(rho), dropout).sample(n, rng=rng)
 
 
@@ -146,7 +125,7 @@ def _third_y(Z: Floats, V: Floats, M: Floats, C1: Floats, C2: Floats, rng: Gener
 @cache
 def _wide(mediator: Any, outcome: Any) -> StructuralModel:
     covariates = {"C1": partial(normal, sd=3), "C2": partial(normal, sd=4)}
-    return _model(covariates | {"V": _wide_v, "M": mediator, "Y": outcome})
+    return _model({"Z": coin, "U": normal, **covariates, "V": _wide_v, "M": mediator, "Y": outcome})
 
 
 def two_outcomes(n: int = 500, *, rng: RandomSource = None) -> SimulatedTrial:
@@ -190,27 +169,6 @@ def skewed_mediator(n: int = 500, *, rng: RandomSource = None) -> SimulatedTrial
     return _wide(_third_m, _third_y).sample(n, rng=rng)
 
 
-def _sex(rng: Generator, n: int) -> Any:
-    return np.where(rng.random(n) < 0.7, "female", "male")
-
-
-def _early_loss(coaching: Floats, bmi: Floats, U: Floats, rng: Generator, rho: float) -> Floats:
-    return 2 + 2 * coaching + 0.15 * (bmi - 34) + 2 * _error(coaching, U, rho, rng)
-
-
-def _activity(coaching: Floats, early_loss: Floats, sex: Any, rng: Generator, n: int) -> Floats:
-    usual = 4.5 + 0.2 * coaching + 0.35 * early_loss + 0.4 * (sex == "male")
-    return np.maximum(usual + 1.3 * rng.normal(size=n), 0)
-
-
-def _final_loss(
-    coaching: Floats, early_loss: Floats, activity: Floats, bmi: Floats, rng: Generator, n: int
-) -> Floats:
-    kept_off = early_loss * (0.8 + 0.15 * (activity - 5))
-    direct = 0.5 * coaching + 0.1 * (bmi - 34)
-    return direct + kept_off + 0.6 * (activity - 5) + 2 * rng.normal(size=n)
-
-
 def _give_up(data: pd.DataFrame, rng: Generator, share: float) -> pd.DataFrame:
     early = _leaves(-0.35 * data["early_loss"], share / 2, rng)
     late = _leaves(-0.6 * data["activity"], share / (2 - share), rng)
@@ -221,23 +179,23 @@ def _give_up(data: pd.DataFrame, rng: Generator, share: float) -> pd.DataFrame:
 
 @lru_cache(maxsize=32)
 def _weight_loss(rho: float, dropout: float) -> StructuralModel:
-    return StructuralModel(
-        {
-            "coaching": coin,
-            "bmi": partial(normal, mean=34, sd=4),
-            "sex": _sex,
-            "U": normal,
-            "early_loss": partial(_early_loss, rho=rho),
-            "activity": _activity,
-            "final_loss": _final_loss,
-        },
-        treatment="coaching",
-        mediators=["activity"],
-        outcome="final_loss",
-        post_treatment="early_loss",
-        hidden=["U"],
-        dropout=partial(_give_up, share=dropout) if dropout else None,
-    )
+    equations: Equations = {
+        "coaching": coin,
+        "bmi": partial(normal, mean=34, sd=4),
+        "sex": lambda rng, n: np.where(rng.random(n) < 0.7, "female", "male"),
+        "U": normal,
+        "early_loss": lambda coaching, bmi, U, rng: (
+            2 + 2 * coaching + 0.15 * (bmi - 34) + 2 * _error(coaching, U, rho, rng)
+        ),
+        "activity": lambda coaching, early_loss, sex, rng: rng.normal(
+            4.5 + 0.2 * coaching + 0.35 * early_loss + 0.4 * (sex == "male"), 1.3
+        ).clip(0),
+        "final_loss": lambda coaching, early_loss, activity, bmi, rng: (
+            rng.normal(0.5 * coaching + 0.1 * (bmi - 34) + 0.8 * early_loss, 2)
+            + (0.6 + 0.15 * early_loss) * (activity - 5)
+        ),
+    }
+    return _model(equations, _dropout(_give_up, dropout))
 
 
 def weight_loss(
@@ -265,5 +223,4 @@ def weight_loss(
     >>> list(bl.simulate.weight_loss(rng=1).data)
     ['coaching', 'bmi', 'sex', 'early_loss', 'activity', 'final_loss']
     """
-    _check_dropout(dropout)
     return _weight_loss(Rho.number(rho), dropout).sample(n, rng=rng)

@@ -1,7 +1,5 @@
 """Power by sample size and effect size, and the sample size for a wanted power."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,14 +11,23 @@ import pandas as pd
 import scipy
 
 from ..core.arrays import Floats
-from ..core.checks import RandomSource, as_list, check_share, resolve_seed
+from ..core.checks import (
+    RandomSource,
+    as_list,
+    check_count,
+    check_option,
+    check_share,
+    require,
+    resolve_seed,
+)
 from ..core.estimands import INDIRECT
-from ..core.messages import ArgumentError, listing
+from ..core.messages import ArgumentError
 from ..core.results import Description, Result
+from ..data.gate import MAX_ROWS
 from ..gam.mediation import mediate
 from ..plots.power import plot_power
 from ..plots.theme import Axes
-from .structural import SimulatedTrial, StructuralModel, check_size
+from .structural import SimulatedTrial, StructuralModel
 from .study import Method, Study, as_model, run_study
 
 # Enough to tell whether an interval excludes zero, on average over many trials.
@@ -37,7 +44,7 @@ def power(
     replicates: int = 200,
     n_jobs: int | None = None,
     rng: RandomSource = None,
-) -> Power:
+) -> "Power":
     """Find how often an effect's interval excludes zero, for each sample size and effect size.
 
     This is the power grid of BriDGE (Veltri and Banerjee 2026), with a :func:`study` in each cell.
@@ -67,26 +74,21 @@ def power(
     [1.0]
     """
     sizes, multipliers = as_list(sizes), as_list(multipliers)
-    if not (sizes and multipliers and all(isinstance(m, Real) for m in multipliers)):
-        raise ArgumentError(
-            f"sizes and multipliers must be numbers, not {sizes!r} and {multipliers!r}."
-        )
+    require(sizes, "sizes", "be numbers", sizes)
+    holds = multipliers and all(isinstance(m, Real) for m in multipliers)
+    require(holds, "multipliers", "be numbers", multipliers)
     for n in sizes:
-        check_size(n)
+        check_count("n", n, 1, MAX_ROWS)
     if not callable(model) and multipliers != [1]:
         raise ArgumentError(
             "A finished model has no multiplier. To vary the effect, pass a function that takes "
             "multiplier= and returns a model, such as bl.simulate.baseline."
         )
-    if not (analysis is None or callable(analysis)):
-        raise ArgumentError(f"analysis must be one function, but is {analysis!r}.")
+    require(analysis is None or callable(analysis), "analysis", "be one function", analysis)
     seed, studies = resolve_seed(rng), {}
     for multiplier in sorted({*multipliers}):
         world = as_model(model(multiplier=multiplier) if callable(model) else model)
-        if effect not in world.truth.index:
-            raise ArgumentError(
-                f"effect must be one of {listing(world.truth.index)}, not {effect!r}."
-            )
+        check_option("effect", effect, world.truth.index)
         method = analysis or partial(mediate, **world.roles, n_resamples=QUICK_RESAMPLES)
         for n in sorted({*sizes}):
             own = np.random.default_rng([seed, n])

@@ -1,21 +1,21 @@
 """The named scenarios. Those that name no source were invented for this book.
 
-Their equations are named functions, so that a trial can be pickled.
+A model works out its truth once, so each is kept.
 """
 
-from collections.abc import Sequence
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from ..core.arrays import Floats, Ints
-from ..core.checks import RandomSource
-from ..core.messages import ArgumentError
+from ..core.checks import RandomSource, require
 from ..data import datasets
-from .structural import SimulatedTrial, StructuralModel
+from .structural import Equations, SimulatedTrial, StructuralModel
 
 
 def coin(rng: Generator, n: int) -> Ints:
@@ -26,12 +26,20 @@ def normal(rng: Generator, n: int, mean: float = 0, sd: float = 1) -> Floats:
     return rng.normal(mean, sd, n)
 
 
-def _baseline_m1(T: Floats, rng: Generator, n: int, multiplier: float) -> Floats:
-    return multiplier * T + rng.normal(size=n) + 0.5 * np.sin(rng.normal(size=n))
+def shared_noise(U: Floats, correlation: float, rng: Generator) -> Floats:
+    """Standard normal noise, which has this correlation with any other made from ``U``."""
+    return rng.normal(np.sqrt(abs(correlation)) * U, np.sqrt(1 - abs(correlation)))
 
 
-def _baseline_m2(T: Floats, rng: Generator, n: int, multiplier: float) -> Floats:
-    return multiplier * 0.8 * T + rng.normal(size=n) + 0.5 * np.exp(rng.normal(size=n) / 2)
+def _with_mediators(equations: Equations, hidden: Sequence[str] = ()) -> StructuralModel:
+    mediators = [name for name in equations if name.startswith("M")]
+    return StructuralModel(
+        equations, treatment="T", mediators=mediators, outcome="Y", hidden=hidden
+    )
+
+
+def _shifted(shift: float, sd: float = 1) -> Callable[..., Floats]:
+    return lambda T, rng: rng.normal(shift * T, sd)
 
 
 def _baseline_mean(T: Floats, M1: Floats, M2: Floats, multiplier: float = 1) -> Floats:
@@ -39,26 +47,15 @@ def _baseline_mean(T: Floats, M1: Floats, M2: Floats, multiplier: float = 1) -> 
     return multiplier * untreated + T * (1.5 + multiplier * 0.5 * M1 + multiplier * 0.7 * M2)
 
 
-def _baseline_y(
-    T: Floats, M1: Floats, M2: Floats, rng: Generator, n: int, multiplier: float
-) -> Floats:
-    return _baseline_mean(T, M1, M2, multiplier) + rng.normal(size=n)
-
-
-def _two_mediators(equations: dict[str, Any], hidden: Sequence[str] = ()) -> StructuralModel:
-    return StructuralModel(
-        equations, treatment="T", mediators=["M1", "M2"], outcome="Y", hidden=hidden
-    )
-
-
-# A model works out its truth once, so each is kept.
 @lru_cache(maxsize=32)
-def _baseline(multiplier: float) -> StructuralModel:
-    equations: dict[str, Any] = {"M1": _baseline_m1, "M2": _baseline_m2, "Y": _baseline_y}
-    scaled = {
-        name: partial(equation, multiplier=multiplier) for name, equation in equations.items()
+def _baseline(k: float) -> StructuralModel:
+    equations: Equations = {
+        "T": coin,
+        "M1": lambda T, rng, n: rng.normal(k * T) + 0.5 * np.sin(rng.normal(size=n)),
+        "M2": lambda T, rng, n: rng.normal(k * 0.8 * T) + 0.5 * np.exp(rng.normal(size=n) / 2),
+        "Y": lambda T, M1, M2, rng: rng.normal(_baseline_mean(T, M1, M2, k)),
     }
-    return _two_mediators({"T": coin} | scaled)
+    return _with_mediators(equations)
 
 
 def baseline(n: int = 1000, *, multiplier: float = 1, rng: RandomSource = None) -> SimulatedTrial:
@@ -90,16 +87,12 @@ def baseline(n: int = 1000, *, multiplier: float = 1, rng: RandomSource = None) 
     return _baseline(multiplier).sample(n, rng=rng)
 
 
-def _hours(coaching: Floats, rng: Generator, n: int) -> Floats:
-    return 7.5 + (1.2 - 0.45 * coaching) * rng.normal(size=n)
-
-
-def _fatigue(hours: Floats, rng: Generator, n: int) -> Floats:
-    return 20 + 3 * (hours - 7.5) ** 2 + 4 * rng.normal(size=n)
-
-
 _SLEEP = StructuralModel(
-    {"coaching": coin, "hours": _hours, "fatigue": _fatigue},
+    {
+        "coaching": coin,
+        "hours": lambda coaching, rng: rng.normal(7.5, 1.2 - 0.45 * coaching),
+        "fatigue": lambda hours, rng: rng.normal(20 + 3 * (hours - 7.5) ** 2, 4),
+    },
     treatment="coaching",
     mediators=["hours"],
     outcome="fatigue",
@@ -126,27 +119,14 @@ def sleep(n: int = 1000, *, rng: RandomSource = None) -> SimulatedTrial:
     return _SLEEP.sample(n, rng=rng)
 
 
-def _shifted(T: Floats, rng: Generator, n: int, shift: float = 1, noise: float = 1) -> Floats:
-    return shift * T + noise * rng.normal(size=n)
-
-
-def _chain_m2(M1: Floats, rng: Generator, n: int) -> Floats:
-    return 0.8 * M1 + rng.normal(size=n)
-
-
-def _chain_m3(M2: Floats, rng: Generator, n: int) -> Floats:
-    return 0.7 * M2 + rng.normal(size=n)
-
-
-def _chain_y(T: Floats, M3: Floats, rng: Generator, n: int) -> Floats:
-    return 0.8 * T + M3 + 0.2 * M3**2 + rng.normal(size=n)
-
-
-_CHAIN = StructuralModel(
-    {"T": coin, "M1": _shifted, "M2": _chain_m2, "M3": _chain_m3, "Y": _chain_y},
-    treatment="T",
-    mediators=["M1", "M2", "M3"],
-    outcome="Y",
+_CHAIN = _with_mediators(
+    {
+        "T": coin,
+        "M1": _shifted(1),
+        "M2": lambda M1, rng: rng.normal(0.8 * M1),
+        "M3": lambda M2, rng: rng.normal(0.7 * M2),
+        "Y": lambda T, M3, rng: rng.normal(0.8 * T + M3 + 0.2 * M3**2),
+    }
 )
 
 
@@ -169,19 +149,12 @@ def chain(n: int = 1000, *, rng: RandomSource = None) -> SimulatedTrial:
     return _CHAIN.sample(n, rng=rng)
 
 
-def _five_y(T: Floats, M1: Floats, M2: Floats, M3: Floats, rng: Generator, n: int) -> Floats:
-    return T + 0.8 * M1 + 0.3 * M1**2 + 1.5 * np.tanh(M2) + 0.5 * M3 + rng.normal(size=n)
+def _five_y(T: Floats, M1: Floats, M2: Floats, M3: Floats, rng: Generator) -> Floats:
+    return rng.normal(T + 0.8 * M1 + 0.3 * M1**2 + 1.5 * np.tanh(M2) + 0.5 * M3)
 
 
-_FIVE_SHIFTS = {"M1": 1, "M2": 0.8, "M3": 0.6, "M4": 1, "M5": 0.6}
-_FIVE = StructuralModel(
-    {"T": coin}
-    | {name: partial(_shifted, shift=shift) for name, shift in _FIVE_SHIFTS.items()}
-    | {"Y": _five_y},
-    treatment="T",
-    mediators=list(_FIVE_SHIFTS),
-    outcome="Y",
-)
+_SHIFTED = {f"M{j}": _shifted(shift) for j, shift in enumerate([1, 0.8, 0.6, 1, 0.6], 1)}
+_FIVE = _with_mediators({"T": coin, **_SHIFTED, "Y": _five_y})
 
 
 def five_mediators(n: int = 1000, *, rng: RandomSource = None) -> SimulatedTrial:
@@ -201,16 +174,12 @@ def five_mediators(n: int = 1000, *, rng: RandomSource = None) -> SimulatedTrial
     return _FIVE.sample(n, rng=rng)
 
 
-def _weak_y(T: Floats, M1: Floats, M2: Floats, rng: Generator, n: int) -> Floats:
-    return 0.3 * T + 0.3 * M1 + 0.1 * M2 + rng.normal(size=n)
-
-
-_WEAK = _two_mediators(
+_WEAK = _with_mediators(
     {
         "T": coin,
-        "M1": partial(_shifted, shift=1, noise=1.5),
-        "M2": partial(_shifted, shift=0.5, noise=1.5),
-        "Y": _weak_y,
+        "M1": _shifted(1, sd=1.5),
+        "M2": _shifted(0.5, sd=1.5),
+        "Y": lambda T, M1, M2, rng: rng.normal(0.3 * T + 0.3 * M1 + 0.1 * M2),
     }
 )
 
@@ -232,31 +201,18 @@ def weak_signal(n: int = 1000, *, rng: RandomSource = None) -> SimulatedTrial:
     return _WEAK.sample(n, rng=rng)
 
 
-def _shared_noise(U: Floats, rng: Generator, strength: float) -> Floats:
-    return np.sqrt(abs(strength)) * U + np.sqrt(1 - abs(strength)) * rng.normal(size=len(U))
-
-
-def _confounded_m(T: Floats, U: Floats, rng: Generator, shift: float, strength: float) -> Floats:
-    return shift * T + _shared_noise(U, rng, strength)
-
-
-def _confounded_y(
-    T: Floats, M1: Floats, M2: Floats, U: Floats, rng: Generator, strength: float
-) -> Floats:
-    mean = 0.5 * T + 0.3 * M1 + 0.1 * M1**2 + 0.2 * M2
-    return mean + _shared_noise(np.sign(strength) * U, rng, strength)
-
-
 @lru_cache(maxsize=32)
-def _confounded(strength: float) -> StructuralModel:
-    equations = {
+def _confounded(r: float) -> StructuralModel:
+    equations: Equations = {
         "T": coin,
         "U": normal,
-        "M1": partial(_confounded_m, shift=1, strength=strength),
-        "M2": partial(_confounded_m, shift=0.8, strength=strength),
-        "Y": partial(_confounded_y, strength=strength),
+        "M1": lambda T, U, rng: T + shared_noise(U, r, rng),
+        "M2": lambda T, U, rng: 0.8 * T + shared_noise(U, r, rng),
+        "Y": lambda T, M1, M2, U, rng: (
+            0.5 * T + 0.3 * M1 + 0.1 * M1**2 + 0.2 * M2 + shared_noise(np.sign(r) * U, r, rng)
+        ),
     }
-    return _two_mediators(equations, hidden=["U"])
+    return _with_mediators(equations, hidden=["U"])
 
 
 def hidden_confounder(
@@ -280,44 +236,35 @@ def hidden_confounder(
     >>> bl.simulate.hidden_confounder(strength=0.3, rng=1).truth[["IDE", "JIIE"]].round(2).to_dict()
     {'IDE': 0.5, 'JIIE': 0.56}
     """
-    if not (isinstance(strength, Real) and -1 < float(strength) < 1):
-        raise ArgumentError(f"strength is a correlation, between -1 and 1, but is {strength!r}.")
+    holds = isinstance(strength, Real) and -1 < float(strength) < 1
+    require(holds, "strength", "be a correlation, between -1 and 1", strength)
     return _confounded(strength).sample(n, rng=rng)
 
 
-_jobs = cache(datasets.jobs)
+@cache
+def _jobs() -> pd.DataFrame:
+    return datasets.jobs()
 
 
-def _person(n: int) -> Ints:
-    return np.arange(n) % len(_jobs())
+def _recorded(column: str) -> Callable[..., Any]:
+    return lambda person: _jobs()[column].to_numpy()[person]
 
 
-def _assigned(n: int) -> Ints:
-    return _recorded(_person(n), "treat")
-
-
-def _recorded(person: Ints, column: str) -> Any:
-    return _jobs()[column].to_numpy()[person]
-
-
-def _jobs_m1(T: Floats, depress1: Floats, age: Floats, rng: Generator) -> Floats:
-    return rng.normal(T - 0.8 * (depress1 - 1.9) + 0.02 * (age - 38))
-
-
-def _jobs_m2(T: Floats, econ_hard: Floats, sex: Floats, rng: Generator) -> Floats:
-    return rng.normal(0.8 * T - 0.4 * (econ_hard - 3) + 0.3 * sex)
-
-
-def _jobs_y(
-    T: Floats, M1: Floats, M2: Floats, depress1: Floats, econ_hard: Floats, rng: Generator
-) -> Floats:
-    return rng.normal(_baseline_mean(T, M1, M2) - 1.5 * np.log(depress1) - 0.4 * (econ_hard - 3))
-
-
-_SEMI_SYNTHETIC = _two_mediators(
-    {"person": _person, "T": _assigned}
-    | {name: partial(_recorded, column=name) for name in ("depress1", "econ_hard", "sex", "age")}
-    | {"M1": _jobs_m1, "M2": _jobs_m2, "Y": _jobs_y},
+_SEMI_SYNTHETIC = _with_mediators(
+    {
+        "person": lambda n: np.arange(n) % len(_jobs()),
+        "T": lambda n: np.resize(_jobs()["treat"], n),
+        **{name: _recorded(name) for name in ("depress1", "econ_hard", "sex", "age")},
+        "M1": lambda T, depress1, age, rng: rng.normal(
+            T - 0.8 * (depress1 - 1.9) + 0.02 * (age - 38)
+        ),
+        "M2": lambda T, econ_hard, sex, rng: rng.normal(
+            0.8 * T - 0.4 * (econ_hard - 3) + 0.3 * sex
+        ),
+        "Y": lambda T, M1, M2, depress1, econ_hard, rng: rng.normal(
+            _baseline_mean(T, M1, M2) - 1.5 * np.log(depress1) - 0.4 * (econ_hard - 3)
+        ),
+    },
     hidden=["person"],
 )
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 
-from ..core.checks import RandomSource, as_list, check_count, resolve_seed
+from ..core.checks import RandomSource, as_list, check_count, require, resolve_seed
 from ..core.estimands import (
     CELLS,
     SCALES,
@@ -31,6 +32,7 @@ TRUTH_BATCHES, TRUTH_BATCH_SIZE = 40, 50_000
 SUPPLIED = {"rng", "n"}
 
 World = dict[str, Any]
+Equations = Mapping[str, Callable[..., Any]]
 
 
 class StructuralModel:
@@ -81,7 +83,7 @@ class StructuralModel:
 
     def __init__(
         self,
-        equations: Mapping[str, Callable[..., Any]],
+        equations: Equations,
         *,
         treatment: str,
         mediators: Sequence[str],
@@ -95,34 +97,26 @@ class StructuralModel:
         self.mediators, self.hidden = tuple(as_list(mediators)), tuple(as_list(hidden))
         self._arguments = {name: self._arguments_of(name) for name in self.equations}
         self.post_treatment, self.dropout = post_treatment, dropout
-        if post_treatment is not None and len(self.mediators) != 1:
-            raise ArgumentError(
-                f"With post_treatment= there is one mediator, but {len(self.mediators)} are given."
-            )
+        holds = post_treatment is None or len(self.mediators) == 1
+        require(holds, "With post_treatment=, mediators", "name one mediator", mediators)
         roles = [treatment, *self.mediators, outcome, *self.hidden, *as_list(post_treatment)]
+        rule = f"have a variable of its own, with an equation ({listing(self.equations)})"
         for name in roles:
-            if name not in self.equations or roles.count(name) > 1:
-                raise ArgumentError(
-                    f"Each role needs a variable of its own with an equation, but {name!r} is not "
-                    f"one. The equations are for {listing(self.equations)}."
-                )
-        self.dag = DAG(
-            [
-                (c, name)
-                for name, causes in self._arguments.items()
-                for c in causes
-                if c in equations
-            ],
-            nodes=self.equations,
-            latent=self.hidden,
-        )
+            require(name in self.equations and roles.count(name) == 1, "Each role", rule, name)
+        edges = [(c, name) for name, own in self._arguments.items() for c in own if c in equations]
+        self.dag = DAG(edges, nodes=self.equations, latent=self.hidden)
+
+    def __getstate__(self) -> bytes:
+        return bytes(cloudpickle.dumps(vars(self)))  # plain pickle refuses a lambda
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
 
     def _arguments_of(self, name: str) -> list[str]:
-        if name in SUPPLIED or not callable(self.equations[name]):
-            raise ArgumentError(
-                f"Each equation must be a function, under a name other than 'rng' and 'n', "
-                f"but {name!r} is {self.equations[name]!r}."
-            )
+        require(name not in SUPPLIED, "An equation's name", "be other than 'rng' and 'n'", name)
+        require(
+            callable(self.equations[name]), "Each equation", "be a function", self.equations[name]
+        )
         known = SUPPLIED | self.equations.keys()
         parameters = inspect.signature(self.equations[name]).parameters.values()
         for parameter in parameters:
@@ -135,7 +129,7 @@ class StructuralModel:
 
     def sample(self, n: int = 1000, *, rng: RandomSource = None) -> "SimulatedTrial":
         """Run one trial with ``n`` participants."""
-        check_size(n)
+        check_count("n", n, 1, MAX_ROWS)
         seed = resolve_seed(rng)
         world = self._run(n, [seed], {})
         data = pd.DataFrame(
@@ -248,26 +242,16 @@ class StructuralModel:
                 a: supplied[a] if a in supplied else world[a].copy() for a in self._arguments[name]
             }
             values = np.asarray(self.equations[name](**arguments))
-            if values.shape != (n,):
-                raise ArgumentError(
-                    f"The equation for {name!r} must give one value for each participant, "
-                    f"but gave shape {values.shape}. Draw noise with size=n."
-                )
-            if name == self.outcome and values.dtype.kind not in "biuf":
-                raise ArgumentError(
-                    f"The equation for the outcome {name!r} must give numbers or True/False, but "
-                    f"gave {str(values[0])!r}."
-                )
+            rule, advice = "give one value for each participant", "Draw noise with size=n."
+            require(values.shape == (n,), f"The equation for {name!r}", rule, values.shape, advice)
+            holds = name != self.outcome or values.dtype.kind in "biuf"
+            require(holds, f"The outcome {name!r}", "be numbers or True/False", str(values[0]))
             world[name] = values.astype(int) if values.dtype == bool else values
         if not np.isin(world[self.treatment], (0, 1)).all():
             raise ArgumentError(
                 f"The equation for the treatment {self.treatment!r} must give 0 or 1."
             )
         return world
-
-
-def check_size(n: int) -> None:
-    check_count("n", n, 1, MAX_ROWS)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,7 +1,5 @@
 """Any analysis, over repeated trials whose truth is known."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -10,16 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.checks import RandomSource, check_count, resolve_seed
+from ..core.checks import RandomSource, check_count, check_option, require, resolve_seed
 from ..core.estimands import INDIRECT, NATURAL_EFFECTS, PARTS
 from ..core.messages import ArgumentError, Caution, listing
 from ..core.results import Description, Result, interval_format
 from ..core.running import progress
+from ..data.gate import MAX_ROWS
 from ..edpm.mediation import bayes_mediate
 from ..gam.mediation import mediate
 from ..plots.effects import plot_repeats
 from ..plots.theme import Axes
-from .structural import SimulatedTrial, StructuralModel, check_size
+from .structural import SimulatedTrial, StructuralModel
 
 MAX_REPLICATES = 100_000
 
@@ -35,7 +34,7 @@ def study(
     truth: Mapping[str, float] | None = None,
     n_jobs: int | None = None,
     rng: RandomSource = None,
-) -> Study:
+) -> "Study":
     r"""Run many trials, analyse each, and measure the answers against the truth.
 
     The measures follow Morris, White and Crowther (2019). Over :math:`R` trials, a share
@@ -87,18 +86,17 @@ def run_study(
     truth: Mapping[str, float] | None,
     n_jobs: int | None,
     rng: RandomSource,
-) -> Study:
+) -> "Study":
     import joblib
 
-    check_size(n)
+    check_count("n", n, 1, MAX_ROWS)
     check_count("replicates", replicates, 2, MAX_REPLICATES)
     usual = mediate if model.post_treatment is None else bayes_mediate
     analysis = partial(usual, **model.roles) if analysis is None else analysis
     methods = dict(analysis) if isinstance(analysis, Mapping) else {"": analysis}
-    if not methods or not all(map(callable, methods.values())):
-        raise ArgumentError(f"analysis must be a function, or a dict of them, but is {analysis!r}.")
+    holds = methods and all(map(callable, methods.values()))
+    require(holds, "analysis", "be a function, or a dict of them", analysis)
     truths, seed = pd.Series(model.truth if truth is None else truth), resolve_seed(rng)
-
     truths.index = _labels(truths.index)
 
     tasks = (joblib.delayed(_replicate)(model, n, methods, seed, i) for i in range(replicates))
@@ -112,11 +110,8 @@ def run_study(
 
 def as_model(model: Any) -> StructuralModel:
     model = model.model if isinstance(model, SimulatedTrial) else model
-    if not isinstance(model, StructuralModel):
-        raise ArgumentError(
-            "A study needs a StructuralModel or a simulated trial, such as bl.simulate.baseline(), "
-            f"but was given a {type(model).__name__}."
-        )
+    rule = "be a StructuralModel or a simulated trial, such as bl.simulate.baseline()"
+    require(isinstance(model, StructuralModel), "model", rule, type(model).__name__)
     return model
 
 
@@ -241,8 +236,7 @@ class Study(Result):
         effect = effect or next(
             (e for e in effects if e in (INDIRECT, NATURAL_EFFECTS[1])), effects[0]
         )
-        if effect not in effects:
-            raise ArgumentError(f"effect must be one of {listing(effects)}, but is {effect!r}.")
+        check_option("effect", effect, effects)
         runs = self._runs.xs(effect, level="effect")
         return plot_repeats(
             {name: runs.xs(name).head(100) for name in runs.index.unique(0)}, effect, ax

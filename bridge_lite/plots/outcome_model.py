@@ -1,20 +1,81 @@
-"""Figures of a model's fit."""
+"""Figures of an outcome model: its curves and surfaces, its residuals, and the arms' overlap."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy
 
 from ..core.arrays import Floats, Ints
-from .curves import histogram_edges
+from ..core.estimands import ARMS
 from .theme import COLOURS, Axes, as_typed, panels
 
-ARMS = ("control", "treated")
+# The share of a panel's height that the mediator's histograms take.
+HISTOGRAM_HEIGHT = 0.18
 MAX_DOTS = 2000
 # A surface is drawn within this share of the axes' length from somebody's values.
 NEAR = 0.12
+
+
+class ArmCurve(NamedTuple):
+    label: str
+    observed: Floats  # the mediator's values in this arm
+    grid: Floats
+    fitted: Floats
+    low: Floats
+    high: Floats
+
+
+def plot_curves(
+    curves: Mapping[Hashable, Sequence[ArmCurve]], outcome_label: str, ax: Any
+) -> list[Axes]:
+    """Draw a panel for each mediator, from its control and its treated curve."""
+    with panels(ax, len(curves), height=3.8 if len(curves) < 3 else 2.8) as axes:
+        for panel, (name, arms) in zip(axes, curves.items(), strict=True):
+            for curve, arm in zip(arms, ARMS, strict=True):
+                _draw_curve(panel, curve, COLOURS[arm])
+            bottom, top = panel.get_ylim()
+            ticks = [tick for tick in panel.get_yticks() if bottom <= tick <= top]
+            panel.set_yticks(ticks)
+            panel.set_ylim(bottom - (top - bottom) * 1.3 * HISTOGRAM_HEIGHT, top)
+            _draw_histograms(panel, [curve.observed for curve in arms], HISTOGRAM_HEIGHT)
+            panel.set(xlabel=as_typed(name), ylabel=as_typed(outcome_label))
+        if ax is None and len(axes) > 1:
+            for right_panel in axes[1::2]:
+                right_panel.set_ylabel("")
+            entries = axes[0].get_legend_handles_labels()
+            axes[0].figure.legend(*entries, loc="outside upper center", ncols=2)
+        else:
+            axes[0].legend()
+    return axes
+
+
+def _draw_curve(panel: Axes, curve: ArmCurve, colour: str) -> None:
+    """Solid with a band where the arm has data, and dashed where the curve is extrapolated."""
+    seen = (curve.grid >= curve.observed.min()) & (curve.grid <= curve.observed.max())
+    marker = "o" if len(curve.grid) <= 10 else ""
+    panel.plot(curve.grid, curve.fitted, color=colour, linestyle="--", linewidth=1.2)
+    grid, label = curve.grid[seen], as_typed(curve.label, width=26)
+    panel.plot(grid, curve.fitted[seen], color=colour, marker=marker, label=label)
+    panel.fill_between(grid, curve.low[seen], curve.high[seen], color=colour, alpha=0.18, lw=0)
+
+
+def _draw_histograms(panel: Axes, arms: Sequence[Floats], height: float | None = None) -> None:
+    """Draw each arm's shares or, with a ``height``, a strip of them along the panel's foot."""
+    # Centre the bins on the values, so that a rating scale shows no false gaps.
+    distinct = np.unique(np.concatenate(arms))
+    low, high = distinct[[0, -1]]
+    half = np.median(np.diff(distinct if len(distinct) <= 30 else np.linspace(low, high, 25))) / 2
+    edges = np.arange(low - half, high + 1.5 * half, max(2 * half, (high - low) / 40))
+    shares = np.array([np.histogram(values, edges)[0] / len(values) for values in arms])
+    place = panel.transData if height is None else panel.get_xaxis_transform()
+    for own, arm in zip(
+        shares if height is None else height * shares / shares.max(), ARMS, strict=True
+    ):
+        panel.stairs(own, edges, transform=place, color=COLOURS[arm], fill=True, alpha=0.15)
+        label = arm if height is None else None
+        panel.stairs(own, edges, transform=place, color=COLOURS[arm], linewidth=1.4, label=label)
 
 
 def plot_residuals(
@@ -41,11 +102,7 @@ def plot_overlap(mediators: Mapping[Hashable, Sequence[Floats]], ax: Any) -> lis
     """Draw a panel for each mediator, from its control and its treated values."""
     with panels(ax, len(mediators), height=2.4) as axes:
         for panel, (name, arms) in zip(axes, mediators.items(), strict=True):
-            edges = histogram_edges(np.concatenate(arms))
-            for values, label in zip(arms, ARMS, strict=True):
-                shares = np.histogram(values, edges)[0] / len(values)
-                panel.stairs(shares, edges, color=COLOURS[label], fill=True, alpha=0.2)
-                panel.stairs(shares, edges, color=COLOURS[label], linewidth=1.5, label=label)
+            _draw_histograms(panel, arms)
             panel.set(xlabel=as_typed(name), ylabel="share of the arm")
         axes[0].legend()
     return axes
