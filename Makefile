@@ -26,6 +26,7 @@ lint: $(READY)
 
 studies: $(READY)  ## Regenerate the tables in book/studies
 	$(BIN)/python -m book.studies.gam_coverage
+	$(BIN)/python -m book.studies.hard_designs
 	$(BIN)/python -m book.studies.graph_recovery
 	$(BIN)/python -m book.studies.power_grid
 	$(BIN)/python -m book.studies.ordinal_coverage

@@ -28,7 +28,7 @@ def check_clusters(trial: Trial, data: pd.DataFrame, rows: Ints, settings: Setti
         _check_one_row_each(data, settings)
         return trial
     column = Column(name, data[name].iloc[rows], settings.missing, settings.not_missing)
-    return with_clusters(trial, _cluster_labels(column))
+    return with_clusters(trial, cluster_labels(column))
 
 
 def _check_one_row_each(data: pd.DataFrame, settings: Settings) -> None:
@@ -54,7 +54,7 @@ def _check_one_row_each(data: pd.DataFrame, settings: Settings) -> None:
             )
 
 
-def _cluster_labels(column: Column) -> Floats:
+def cluster_labels(column: Column) -> Floats:
     if any(isinstance(label, float) and abs(label) > 2**53 for label in column.labels.values()):
         raise DataError(
             f"The labels in {column.name!r} are too long to be stored as decimal numbers, so "

@@ -31,7 +31,8 @@ from .terms import MODELS, Terms, default_pairs, shows_bends
 MIN_BASIS, MAX_BASIS = 4, 40
 # With fewer rows' worth of information than this, the default draws only the curves that are clear.
 SMALL_TRIAL, CLEAR = 150, 0.001
-MAX_COLUMNS, MAX_CELLS = 1000, 100_000_000
+MAX_COLUMNS, MAX_CELLS = 1500, 150_000_000
+FEWER = "Pass fewer mediators, pairs or covariates."
 FAMILIES: dict[Kind, type[Family]] = {Kind.BINARY: Binomial}
 
 
@@ -175,10 +176,26 @@ def _check_slopes_by_arm(trial: Trial) -> None:
             )
 
 
+def check_size_at_a_glance(data: pd.DataFrame, settings: MediationSettings) -> None:
+    """Refuse from the first rows what is surely too large, since checking all of them is slow."""
+    if isinstance(data, pd.DataFrame) and len(data) > MAX_CELLS // MAX_COLUMNS:
+        size, by_arm = (
+            2 if settings.model == "linear" else settings.basis_size,
+            settings.model != "additive",
+        )
+        n_columns = sum(
+            (min(values.astype(str).nunique(), size) - 1)
+            * (1 + by_arm * (name in settings.mediators))
+            for name, values in data.head(2000).items()
+            if name in [*settings.mediators, *settings.covariates]
+        )
+        check_limit(n_columns * len(data), MAX_CELLS, "for coefficients times rows", FEWER)
+
+
 def _check_size(trial: Trial, terms: Terms) -> None:
-    n_columns, advice = terms.penalties.shape[1], "Pass fewer mediators, pairs or covariates."
-    check_limit(n_columns, MAX_COLUMNS, "coefficients", advice)
-    check_limit(n_columns * len(trial.arm), MAX_CELLS, "for coefficients times rows", advice)
+    n_columns = terms.penalties.shape[1]
+    check_limit(n_columns, MAX_COLUMNS, "coefficients", FEWER)
+    check_limit(n_columns * len(trial.arm), MAX_CELLS, "for coefficients times rows", FEWER)
     n_free, n_complete = int((~terms.penalties.any(axis=0)).sum()), trial.is_complete.sum()
     if n_complete < 2 * n_free:
         raise DataError(

@@ -12,7 +12,7 @@ from ..core.row_weights import Resampler
 from ..core.splines import BASIS_SIZE
 from ..data.gate import check_trial
 from ..data.settings import Declared
-from .analysis import Analysis, MediationSettings
+from .analysis import Analysis, MediationSettings, check_size_at_a_glance
 from .result import MediationResult
 from .subgroups import SubgroupResult, analyse_subgroups
 from .terms import default_pairs
@@ -116,6 +116,7 @@ def mediate(
     {'IDE': 2.0, 'JIIE': 2.5, 'interaction': 1.1, 'TE': 5.6, 'IIE[M1]': 1.8, 'IIE[M2]': 0.6}
     """
     settings = MediationSettings.of(locals())
+    check_size_at_a_glance(data, settings)
     trial = check_trial(data, settings)
     settings = replace(settings, pairs=_checked_pairs(settings))
     if three_way and not settings.pairs:

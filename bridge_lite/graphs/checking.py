@@ -12,7 +12,7 @@ from ..core.checks import check_share, require
 from ..core.messages import DataError, Note
 from ..core.results import Description, Result
 from ..core.running import one_thread, progress
-from ..data.clusters import MIN_CLUSTERS, _cluster_labels
+from ..data.clusters import MIN_CLUSTERS, cluster_labels
 from ..data.columns import Column
 from ..data.covariates import with_codes_as_levels
 from ..data.gaps import StandIns
@@ -101,7 +101,7 @@ class CheckResult(Result):
 
 def cluster_numbers(data: pd.DataFrame, name: Hashable, *declared: Any) -> Ints:
     check_column(data, name, "cluster")
-    numbers, held = pd.factorize(_cluster_labels(Column(name, data[name], *declared)))
+    numbers, held = pd.factorize(cluster_labels(Column(name, data[name], *declared)))
     require(len(held) >= MIN_CLUSTERS, "The clusters", f"be {MIN_CLUSTERS} or more", len(held))
     return numbers
 

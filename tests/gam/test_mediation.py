@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_limits
@@ -73,12 +74,21 @@ def test_a_mediator_stuck_in_one_arm_needs_the_additive_model(data, analyse):
 
 
 def test_a_model_too_large_for_the_data_is_refused(data, analyse):
-    names = [f"m{j}" for j in range(60)]
-    data[names] = np.random.default_rng(1).normal(size=(len(data), 60))
-    with pytest.raises(ValueError, match="limit is 1,000 coefficients"):
-        analyse(data, mediators=names)
+    names = [f"m{j}" for j in range(90)]
+    larger = pd.concat([data, data], ignore_index=True).join(
+        pd.DataFrame(np.random.default_rng(1).normal(size=(320, 90)), columns=names)
+    )
+    with pytest.raises(ValueError, match="limit is 1,500 coefficients"):
+        analyse(larger, mediators=names)
     with pytest.raises(ValueError, match=r"at least \d+ complete rows, but the data have 160"):
-        analyse(data, mediators=names[:45])
+        analyse(larger[:160], mediators=names[:45])
+
+
+def test_too_many_coefficients_times_rows_is_refused_before_the_rows_are_checked(analyse):
+    names = [f"m{j}" for j in range(20)]
+    data = pd.DataFrame(np.random.default_rng(1).random((500_000, 20), "f4"), columns=names)
+    with pytest.raises(ValueError, match="coefficients times rows"):
+        analyse(data, mediators=names)  # and not for want of the other columns
 
 
 def test_an_outcome_without_noise_is_fitted_exactly(data, analyse):

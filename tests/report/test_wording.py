@@ -82,3 +82,20 @@ def test_a_natural_effect_that_depends_on_rho_is_fragile():
     post = bl.bayes_mediate(data, **trial.model.roles, rho=(-1, 1), n_sweeps=400, rng=1)
     signs = post.by_rho([-1, 1]).xs("NIE", level="estimand").apply(report.passages.sign, axis=1)
     assert signs.nunique() == 2 and "fragile" in repr(report.natural.Wording(post).finding())
+
+
+@pytest.mark.parametrize(
+    ("model", "algorithm", "said", "unsaid"),
+    [
+        ("interaction", "exact", ["penalised splines", "unbinned"], ["straight lines"]),
+        ("linear", "mmhc", ["straight lines", "bins"], ["spline", "unbinned"]),
+    ],
+)
+def test_the_methods_paragraph_follows_an_edited_notebook(data, model, algorithm, said, unsaid):
+    roles = dict(treatment="arm", mediators=["efficacy"], outcome="score")
+    fit = bl.mediate(data, **roles, model=model, n_resamples=200, rng=1)
+    found = bl.discover(data, **roles, algorithm=algorithm, n_resamples=20, rng=1)
+    checks = fit.sensitivity_specification([]), fit.sensitivity_confounding()
+    wording = report.mediation.Wording(report.graph.usual(roles), found, None, fit, *checks, None)
+    for text in (repr(wording.methods()), repr(wording.checklist()).partition("Diagnostics")[0]):
+        assert all(words in text for words in said) and not any(words in text for words in unsaid)

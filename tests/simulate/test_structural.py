@@ -68,9 +68,9 @@ def test_a_trial_is_reproducible_pickles_and_knows_its_graph():
     [
         ({"M": lambda Y: Y}, "M -> Y -> M|Y -> M -> Y"),
         ({"Y": lambda N: N}, "asks for 'N', which has no equation"),
-        ({"Y": lambda M: np.where(M > 0, "well", "ill")}, "must give numbers"),
+        ({"Y": lambda M: np.where(M > 0, "well", "ill")}, "must be numbers"),
         ({"Y": 3}, "must be a function"),
-        ({"mediators": ["N"]}, "'N' is not one"),
+        ({"mediators": ["N"]}, "variable of its own.*'N'"),
         ({"M": lambda rng: rng.normal()}, "size=n"),
         ({"T": lambda rng, n: rng.integers(3, size=n)}, "must give 0 or 1"),
     ],
