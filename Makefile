@@ -12,7 +12,7 @@ test: lint  ## Run everything: ruff, mypy, the package's tests, every chapter, t
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup
 
 quick: $(READY)  ## Run the package's tests alone: no chapter, study, site, course, wheel or kernel
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup \
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup -m "not slow" \
 		$(patsubst %,--ignore=tests/%.py,$(SLOW))
 
 lab: $(READY)  ## Open the chapters in JupyterLab
@@ -28,6 +28,7 @@ studies: $(READY)  ## Regenerate the tables in book/studies
 	$(BIN)/python -m book.studies.gam_coverage
 	$(BIN)/python -m book.studies.hard_designs
 	$(BIN)/python -m book.studies.graph_recovery
+	$(BIN)/python -m book.studies.graph_recovery_design
 	$(BIN)/python -m book.studies.power_grid
 	$(BIN)/python -m book.studies.ordinal_coverage
 	$(BIN)/python -m book.studies.edpm_coverage

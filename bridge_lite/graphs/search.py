@@ -10,7 +10,7 @@ from ..core.checks import check_count, check_limit, check_option, check_share
 from ..core.messages import ArgumentError, DataError, Note, joined
 from ..core.row_weights import Resampler
 from ..core.running import one_thread, progress
-from ..data.gaps import StandIns, effective_size
+from ..data.gaps import StandIns
 from ..data.settings import Settings
 from ..data.trial import Trial
 from ..data.variables import Variable
@@ -119,12 +119,10 @@ class Search:
             batches = draw(Resampler(trial.arm, trial.cluster), n_resamples, size, for_weights)
             # Where a gap depends on the outcome, the complete rows alone would link its causes.
             stand_ins = StandIns(replace(trial, outcome=replace(trial.outcome, levels=())))
-            own = stand_ins.weights[trial.is_complete]
-            worth = effective_size(own) / own.sum()
             found = (
                 graphs
                 for weights in (batches if n_resamples else [np.ones((1, len(trial.arm)))])
-                for graphs in self._graphs(data(worth * stand_ins(weights)), for_ties)
+                for graphs in self._graphs(data(stand_ins.worth * stand_ins(weights)), for_ties)
             )
             marks = np.concatenate([*progress(found, n_resamples or 1, "Searching", len)])
         return Stability(marks, self.constraints)

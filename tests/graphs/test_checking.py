@@ -26,6 +26,7 @@ def fork(kind, n, rng):
 
 
 @pytest.mark.parametrize("kind", ["curved", "spread", "skewed", "rare", "nominal"])
+@pytest.mark.slow
 def test_a_true_claim_is_seldom_rejected(kind):
     rng = np.random.default_rng(0)
     rejected = [not FORK.check(fork(kind, 400, rng)).passed for _ in range(100)]
@@ -84,6 +85,7 @@ CHAIN = bl.DAG("T -> M -> Y")
 
 
 @pytest.mark.parametrize(("n_clusters", "n_control"), [(8, 4), (16, 8), (24, 4), (40, 20)])
+@pytest.mark.slow
 def test_clusters_seldom_cause_a_false_alarm(n_clusters, n_control):
     rng = np.random.default_rng(0)
     trials = [schools(n_clusters, rng, n_control=n_control) for _ in range(120)]
@@ -130,6 +132,7 @@ def test_site_codes_are_levels_whether_declared_or_not():
 
 
 @pytest.mark.parametrize("column", ["M1", "C1"])
+@pytest.mark.slow
 def test_a_gap_that_depends_on_the_outcome_raises_no_alarm(with_gaps, column):
     trials = [with_gaps(column, seed) for seed in range(15)]
     dag = bl.DAG("T -> {M1 M2} -> Y; C1 -> Y")

@@ -46,6 +46,7 @@ MIXED = bl.DAG("T -> {M1 M2 M3}; C1 -> M1; {M1 M3 C2} -> Y")
 @pytest.mark.parametrize(
     "scenario", [bl.simulate.baseline, bl.simulate.chain, bl.simulate.five_mediators]
 )
+@pytest.mark.slow
 def test_the_default_recovers_each_scenario(search, scenario):
     trials = [scenario(2000, rng=seed) for seed in range(10)]
     assert sum(search(trial.data).dag == trial.dag for trial in trials) >= 8
@@ -100,6 +101,7 @@ def test_an_outcome_missing_by_its_causes_links_nothing_else(search):
     assert found.dag == bl.DAG("M1 -> Y; T; M2") and "without the outcome" in str(found)
 
 
+@pytest.mark.slow
 def test_clusters_do_not_pass_for_effects_of_the_treatment(search):
     found = {None: [], "school": []}
     for seed in range(15):
@@ -268,6 +270,7 @@ def test_the_methods_sentences_follow_the_settings(search, changes, said, unsaid
 
 
 @pytest.mark.parametrize("column", ["M1", "C1"])
+@pytest.mark.slow
 def test_a_gap_that_depends_on_the_outcome_invents_no_link(search, with_gaps, column):
     truth, trials = bl.DAG("T -> {M1 M2} -> Y; C1 -> Y"), [with_gaps(column, s) for s in range(6)]
     assert sum(search(data).dag == truth for data in trials) >= 5

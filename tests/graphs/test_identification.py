@@ -73,6 +73,7 @@ def test_a_front_door_and_an_instrument_are_named():
     )
 
 
+@pytest.mark.slow
 def test_the_suggested_analysis_recovers_the_truth():
     model = bl.simulate.StructuralModel(
         {
@@ -207,6 +208,7 @@ def by_dowhy(dag, x, y):
     return dowhy.identify_generalized_adjustment_set(*question), dowhy.identify_frontdoor(*question)
 
 
+@pytest.mark.slow
 def test_what_dowhy_finds_is_found():
     rng, ways = np.random.default_rng(0), set()
     for _ in range(150):
@@ -218,6 +220,7 @@ def test_what_dowhy_finds_is_found():
     assert len(ways) == 3
 
 
+@pytest.mark.slow
 def test_dowhy_is_not_loaded():
     code = "import sys, bridge_lite as bl; bl.DAG('T -> M -> Y; T <-> Y').identify('T', 'Y'); "
     subprocess.run([sys.executable, "-c", code + "assert 'dowhy' not in sys.modules"], check=True)
