@@ -153,6 +153,22 @@ def test_a_folder_is_marked_whatever_is_in_it(course, tmp_path):
     assert main(command) == 1
 
 
+def test_an_estimate_stored_under_other_defaults_costs_no_marks(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("released") / "course.zip", tmp_path)
+    name, inbox = "1-whole-game", tmp_path / "inbox"
+    inbox.mkdir()
+    # Bo has Ada's trial and drops rows. Both keys are off, as they are for half of all trials.
+    with (tmp_path / "keys" / "ada" / name / "key.py").open("a") as key:
+        key.write("KEY['indirect'] += 0.1\n")
+    shutil.copytree(tmp_path / "keys" / "ada", tmp_path / "keys" / "bo")
+    solution = tmp_path / "solutions" / f"{name}.ipynb"
+    nbformat.write(read(solution), inbox / "ada.ipynb")
+    nbformat.write(read(solution, "mediate(data,", "mediate(data[:400],"), inbox / "bo.ipynb")
+    assert main(["grade", "1", str(inbox), "--course", str(tmp_path)]) == 0
+    marks = pd.read_csv(tmp_path / f"marks-{name}.csv")
+    assert marks[["id", "total", "q5_adjust"]].values.tolist() == [["ada", 14, 2], ["bo", 12, 0]]
+
+
 def test_a_folders_own_gitignore_is_kept(course):
     assert (course / ".gitignore").read_text() == "mine\n"
 

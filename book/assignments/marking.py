@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,16 @@ from bridge_lite.core import tables
 from .making import SECRET
 
 MOST_BYTES = 50_000_000
+# Some autograders of assignment 1 compare the answer with an estimate stored in the key. The
+# answer is computed when marking, under today's defaults, and so the key's estimate must be too.
+STORED_ESTIMATE = "{'mood_before', 'age'} and abs(indirect - KEY['indirect'])"
+FRESH_ESTIMATE = """
+import bridge_lite as bl
+KEY["indirect"] = bl.mediate(
+    bl.read_table("1-whole-game.csv", missing=[-99]), treatment="walks", mediators=["outdoors"],
+    outcome="mood", covariates=["mood_before", "age"], n_resamples=200, rng=1,
+).summary().loc["JIIE", "estimate"]
+"""
 
 
 def mark_folder(
@@ -118,11 +129,8 @@ def _mark(
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
         return {"status": "not a notebook", "total": 0}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        shutil.copytree(
-            course / "keys" / student / name, scratch, dirs_exist_ok=True
-        )
+        lay_out(course, name, student, Path(scratch))
         shutil.copy(file, Path(scratch, f"{name}.ipynb"))
-        shutil.copy(course / "autograders" / f"{name}.zip", scratch)
         if not _ran_in_time(name, scratch, timeout):
             return {"status": "timed out", "total": 0} | written
         result = Path(scratch, "marks.json")
@@ -132,6 +140,20 @@ def _mark(
         if marks
         else {"status": "crashed", "total": 0}
     ) | written
+
+
+def lay_out(course: Path, name: str, student: str, folder: Path) -> None:
+    """Copy a student's trial and key, and the autograder, to the folder where they are marked."""
+    shutil.copytree(
+        course / "keys" / student / name, folder, dirs_exist_ok=True
+    )
+    copy = shutil.copy(course / "autograders" / f"{name}.zip", folder)
+    with zipfile.ZipFile(copy) as autograder:
+        test = zipfile.Path(autograder, "tests/q5_adjust.py")
+        is_stored = test.exists() and STORED_ESTIMATE in test.read_text("utf-8")
+    if is_stored and name == "1-whole-game":
+        with (folder / "key.py").open("a", encoding="utf-8") as key:
+            key.write(FRESH_ESTIMATE)
 
 
 def _written_answers(file: Path) -> dict[str, str]:

@@ -5,8 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import bridge_lite as bl
-
 
 def draw(rng: np.random.Generator, n: int = 800) -> tuple[str, dict[str, Any]]:
     walks, before = rng.integers(2, size=n), rng.normal(50, 8, n)
@@ -34,15 +32,10 @@ def draw(rng: np.random.Generator, n: int = 800) -> tuple[str, dict[str, Any]]:
             "would_recommend": mood / 8 + rng.normal(0, 0.5, n),
         }
     ).round(1)
-    roles = {"treatment": "walks", "mediators": ["outdoors"], "outcome": "mood"}
-    fit = bl.mediate(
-        data, **roles, covariates=["mood_before", "age"], n_resamples=200, rng=1
-    )
     arms = data.groupby("walks")["mood"]
     key = {
         "complete": data["mood"].count(),
         "total": arms.mean()[1] - arms.mean()[0],
         "error": np.sqrt((arms.sem() ** 2).sum()),
-        "indirect": fit.summary().loc["JIIE", "estimate"],
     }
     return data.to_csv(index=False, na_rep="-99", lineterminator="\n"), key
