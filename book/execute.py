@@ -51,6 +51,8 @@ def run(source: Path) -> nbformat.NotebookNode:
     os.environ.update(
         TQDM_DISABLE="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1"
     )
+    # A false claim only gives a reader a note, but must not be published.
+    os.environ["BRIDGE_LITE_STRICT"] = "1"
     notebook = papermill.execute_notebook(
         source,
         None,

@@ -1,6 +1,7 @@
 """How a treatment works and whom it helps."""
 
 from . import plots, simulate
+from .core.claims import claim
 from .data import datasets
 from .data.files.read_table import read_table
 from .edpm.mediation import bayes_mediate
@@ -26,6 +27,7 @@ __all__ = [
     "OrdinalPosterior",
     "SubgroupResult",
     "bayes_mediate",
+    "claim",
     "datasets",
     "discover",
     "effects_by_graph",
