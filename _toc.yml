@@ -28,10 +28,11 @@ parts:
     chapters:
       - file: book/11-who-is-helped
       - file: book/12-posterior-against-bounds
-  - caption: Practice
+  - caption: Real trials
     numbered: 1
     chapters:
       - file: book/13-your-own-trial
+      - file: book/14-missing-data
   - caption: The course
     chapters:
       - file: book/assignments/index

@@ -69,15 +69,21 @@ def plot_by_shifts(
 ) -> Axes:
     """Draw contours of [estimate low high, treated shift, control shift], shaded where clear."""
     estimate, low, high = parts
-    with panels(ax, 1, height=4.4, width=5.2) as (axes,):
-        for side, clear in (("above", low), ("below", -high)):
-            if clear.max() > 0:
-                colour = effect_colour(effect) if side == "above" else COLOURS["problem"]
-                axes.contourf(shifts, shifts, clear, [0, np.inf], colors=[colour], alpha=0.2)
-                axes.fill([], [], color=colour, alpha=0.2, label=f"clearly {side} zero")
-        axes.clabel(axes.contour(shifts, shifts, estimate, 6, colors=COLOURS["edge"], linewidths=1))
-        axes.plot(0, 0, "o", color=COLOURS["truth"], label="missing at random")
-        axes.set(xlabel="shift among missing controls", ylabel="shift among missing treated")
+    with panels(ax, 1, height=4.6, width=5.6) as (axes,):
+        colour = effect_colour(effect)
+        axes.plot(0, 0, "o", color=COLOURS["truth"], label="missing at random", zorder=3)
+        if (clear := np.maximum(low, -high)).max() > 0:
+            axes.contourf(shifts, shifts, clear, [0, np.inf], colors=[colour], alpha=0.2)
+            axes.fill([], [], color=colour, alpha=0.2, lw=0, label="interval excludes zero")
+        contours = axes.contour(
+            shifts, shifts, estimate, 6, colors=COLOURS["edge"], linewidths=1, linestyles="solid"
+        )
+        axes.clabel(contours, [level for level in np.asarray(contours.levels) if level])
+        if estimate.min() < 0 < estimate.max():
+            axes.contour(shifts, shifts, estimate, [0], colors=COLOURS["problem"], linewidths=2.5)
+            axes.plot([], [], color=COLOURS["problem"], linewidth=2.5, label="no effect")
+        axes.set_xlabel("shift in the control arm's missing outcomes")
+        axes.set_ylabel("shift in the treated arm's missing outcomes")
         axes.set_title(as_typed(f"{PLAIN_NAMES.get(effect, effect)} effect on {outcome}", 50))
         axes.legend(ncols=3, loc="upper center", bbox_to_anchor=(0.5, -0.15), columnspacing=0.8)
     return axes
