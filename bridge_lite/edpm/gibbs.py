@@ -15,7 +15,7 @@ from .model import CHAINS, Model, Prior, Rows, State
 from .moves import reallocate, reorder
 from .parameters import draw_parameters
 
-WARM_UP = 0.3
+WARM_UP = 0.2
 BLOCK = 512  # rows whose chances fit in the processor's cache
 
 

@@ -52,7 +52,7 @@ class MixtureSettings(Settings):
         for size in sizes:
             check_count("components", size, 1, MAX_COMPONENTS)
         check_count("n_draws", self.n_draws, MIN_DRAWS, MAX_DRAWS)
-        check_count("n_sweeps", self.n_sweeps, self.n_draws, MAX_SWEEPS, "Each draw takes one.")
+        check_count("n_sweeps", self.n_sweeps, self.n_draws // 2, MAX_SWEEPS, "Or lower {n_draws}.")
         holds = cap is None or (isinstance(cap, Real) and float(cap) >= 1)
         require(holds, "ratio_cap", "be None, or a number of 1 or more", cap)
         Rho.of(self.rho)
@@ -77,8 +77,8 @@ def bayes_mediate(
     components: tuple[int, int] = (15, 8),
     moves: bool = True,
     ratio_cap: float | None = None,
-    n_sweeps: int = 1500,
-    n_draws: int = 120,
+    n_sweeps: int = 4000,
+    n_draws: int = 240,
     level: float = 0.95,
     rng: RandomSource = None,
 ) -> MediationPosterior:
@@ -122,7 +122,7 @@ def bayes_mediate(
         The most weight that the correction gives one row's outcome. The default is half the square
         root of the number of rows, and ``numpy.inf`` lifts the cap.
     n_sweeps
-        The length of each of four chains. The first 30% is warm-up.
+        The length of each of four chains. The first fifth is warm-up.
     n_draws
         How many mixtures to keep in all. Each gives 25 draws of the effects.
     level

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 REPLICAS = 20
 # Each chain keeps a few dozen mixtures, so its R-hat is noisier than a long chain's.
-MAX_R_HAT, MIN_EFFECTIVE = 1.1, 30
+MAX_R_HAT, MIN_EFFECTIVE = 1.05, 100
 VERSIONS = {"corrected": True, "uncorrected": False}
 
 
@@ -215,7 +215,7 @@ class MediationPosterior(TrialResult):
             )
         facts = [*trial.describe_rows(self.counts), *diagnostics.missingness(model, self._weights)]
         sticks = np.mean([mixture.last_sticks for mixture in self._mixtures], axis=0)
-        notes = unsettled(mixing.loc["corrected"], "n_sweeps and n_draws", MAX_R_HAT, MIN_EFFECTIVE)
+        notes = unsettled(mixing, "n_sweeps and n_draws", MAX_R_HAT, MIN_EFFECTIVE)
         notes += diagnostics.overlap_cautions(model, self._weights, self.overlap)
         for variable in model.measured:
             notes += outlier_cautions(variable.name, variable.values, "sways every effect")

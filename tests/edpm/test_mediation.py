@@ -313,3 +313,13 @@ def test_the_report_says_what_was_fitted():
     assert "Dirichlet" in usual and "copula" in usual and "200 sweeps" in usual
     assert "linear regressions" in plain and "100 sweeps" in plain
     assert not any(word in plain for word in ("Dirichlet", "copula", "missing", "None"))
+
+
+def test_the_default_chains_settle_and_the_warning_sees_every_effect(monkeypatch):
+    trial = bl.simulate.weight_loss(rng=1)
+    post = bl.bayes_mediate(trial.data, **trial.model.roles, rng=1)
+    mixing = post.convergence()
+    assert mixing["ess"].min() >= 100 and mixing["r_hat"].max() <= 1.05 and not post.cautions
+    mixing.loc[("uncorrected", "NDE"), "ess"] = 99
+    monkeypatch.setattr(bl.MediationPosterior, "convergence", lambda _: mixing)
+    assert [caution.kind for caution in post.cautions] == ["convergence"]
