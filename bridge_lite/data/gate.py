@@ -214,7 +214,7 @@ def _without_redundancy(trial: Trial) -> Trial:
     """Leave out covariates that add nothing. Refuse a treatment or mediator that adds nothing."""
     variables = [trial.assignment, *trial.mediators, *trial.covariates]
     # Filled values would hide a dependence, so they count only if little else is left.
-    whole = trial.is_complete & ~np.any([v.gaps for v in variables], axis=0)
+    whole = trial.has_no_gap
     enough = whole.sum() > 3 * sum(len(v.levels) or 1 for v in variables)
     redundancy = Redundancy(variables, whole if enough else trial.is_complete)
 

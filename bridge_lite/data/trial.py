@@ -54,6 +54,11 @@ class Trial:
     def is_complete(self) -> Mask:
         return np.asarray(self.has_mediators & self.has_covariates & self.outcome.is_known)
 
+    @property
+    def has_no_gap(self) -> Mask:
+        """The complete rows in which nothing was filled in."""
+        return ~np.any([v.gaps for v in (self.outcome, *self.mediators, *self.covariates)], axis=0)
+
     def arm_name(self, arm: int) -> str:
         return f"{ARMS[arm]} ({self.treatment} = {self.arm_labels[arm]})"
 
@@ -64,7 +69,7 @@ class Trial:
             "no mediator": ~self.has_mediators,
             "no covariate": np.any([v.gaps for v in (self.assignment, *self.covariates)], axis=0),
         }
-        kinds = {"complete": ~np.any([*gaps.values()], axis=0)} | gaps
+        kinds = {"complete": self.has_no_gap} | gaps
         counts = {kind: np.bincount(self.arm[rows], minlength=2) for kind, rows in kinds.items()}
         return pd.DataFrame(counts, index=list(ARMS)).T
 

@@ -10,6 +10,7 @@ import scipy
 
 from ..core.arrays import Floats, Mask
 from ..core.estimands import PARTS
+from ..core.messages import DataError
 from ..core.running import one_thread
 from ..data.variables import Kind, Variable
 from .analysis import Analysis
@@ -40,7 +41,7 @@ def conventional_answers(analysis: Analysis, ours: pd.DataFrame) -> pd.DataFrame
             else Linear(own, design)
         )
 
-    trial, rows, level = analysis.trial, analysis.trial.is_complete, analysis.settings.level
+    trial, rows, level = analysis.trial, analysis.trial.has_no_gap, analysis.settings.level
     covariates = [
         c.indicators()[:, 1:] if c.levels else scipy.stats.zscore(c.values)
         for c in trial.covariates
@@ -49,6 +50,10 @@ def conventional_answers(analysis: Analysis, ours: pd.DataFrame) -> pd.DataFrame
     outcome = trial.outcome.values[rows]
     before = np.column_stack([trial.arm, np.ones(len(rows)), *covariates])[rows]
     every = np.hstack([before, mediators])
+    if len(every) < 2 * every.shape[1]:
+        raise DataError(
+            f"The usual methods drop each row with a gap, and only {len(every)} are left."
+        )
     errors: dict[str, Any] = {}
     if trial.cluster is not None:
         errors = {"cov_type": "cluster", "cov_kwds": {"groups": trial.cluster[rows]}}

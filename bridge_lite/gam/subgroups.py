@@ -16,7 +16,7 @@ from ..data.trial import Trial, TrialResult
 from ..plots.effects import plot_alternatives
 from ..plots.theme import Axes, as_typed
 from .analysis import Analysis, MediationSettings
-from .cautions import ASSUMPTION
+from .cautions import ASSUMPTION, gap_notes
 from .result import MediationResult, describe_intervals
 
 
@@ -75,6 +75,7 @@ class SubgroupResult(TrialResult):
         )
         facts = [
             *trial.describe_rows(),
+            *gap_notes(trial, sum(fit._bootstrap.effective_size for fit in self._groups.values())),
             Note(f"Each subgroup had its own model: {sizes}.", "model"),
             Note(describe_intervals(trial, settings), "intervals"),
         ]

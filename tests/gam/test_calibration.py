@@ -3,9 +3,11 @@
 import pandas as pd
 import pytest
 
-from book.studies import gam_coverage
+from book.studies import gam_coverage, hard_designs
 
 COVERAGE = pd.read_csv(gam_coverage.STUDY.table).query("analysis == 'interaction'")
+HARD = pd.read_csv(hard_designs.STUDY.table, index_col=["analysis", "design", "n", "effect"])
+HARD = HARD.sort_index()
 MAIN = COVERAGE.query("effect in ['IDE', 'JIIE', 'TE']")
 
 
@@ -29,3 +31,18 @@ def test_the_default_is_calibrated_on_real_kinds_of_trial(scenario):
 def test_no_mediation_is_seldom_found_where_there_is_none(scenario):
     cells = MAIN.query("scenario == @scenario and effect == 'JIIE'")
     assert len(cells) == 2 and (cells["truth"] == 0).all() and (cells["power"] <= 0.07).all()
+
+
+@pytest.mark.parametrize(("design", "n"), hard_designs.CELLS)
+def test_the_default_is_calibrated_on_designs_that_it_was_not_written_for(design, n):
+    cells = HARD.loc["default", design, n]
+    assert cells["replicates"].min() >= 500 and cells["failed"].sum() == 0
+    assert cells.loc[["IDE", "JIIE", "TE"], "coverage"].between(0.92, 0.98).all()
+    assert cells["coverage"].min() >= 0.92
+
+
+@pytest.mark.parametrize(("design", "n"), hard_designs.SMALL)
+def test_a_small_trial_is_about_as_steady_as_straight_lines(design, n):
+    assert (
+        HARD.loc["default", design, n]["rmse"] <= 1.3 * HARD.loc["linear", design, n]["rmse"]
+    ).all()

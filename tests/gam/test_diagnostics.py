@@ -53,7 +53,9 @@ def test_the_surface_is_the_true_one_whichever_way_round():
     assert (len(fit.diagnostics().plot()), len(fit.diagnostics().plot_overlap())) == (3, 2)
 
 
-def test_the_conventional_answers_are_those_of_the_usual_regressions(data, analyse):
+@pytest.mark.parametrize("gaps", [0, 8])
+def test_the_conventional_answers_are_those_of_the_usual_regressions(data, analyse, gaps):
+    data["age"] = data["age"].mask(data.index < gaps)
     table = analyse(data).conventional()
     direct = smf.ols("score ~ arm + efficacy + support + age", data).fit()
     moved = smf.ols("efficacy ~ arm + age", data).fit()
