@@ -31,6 +31,7 @@ studies: $(READY)  ## Regenerate the tables in book/studies
 	$(BIN)/python -m book.studies.graph_recovery_design
 	$(BIN)/python -m book.studies.power_grid
 	$(BIN)/python -m book.studies.ordinal_coverage
+	$(BIN)/python -m book.studies.ordinal_designs
 	$(BIN)/python -m book.studies.edpm_coverage
 	$(BIN)/python -m book.studies.linear_mediation
 
