@@ -36,8 +36,11 @@ class Independence(NamedTuple):
     given: tuple[Hashable, ...]
 
     def __repr__(self) -> str:
+        return self.spelt("_||_")  # as dagitty does, since not every console has the sign
+
+    def spelt(self, sign: str) -> str:
         given = f" | {', '.join(map(str, self.given))}" if self.given else ""
-        return f"{self.x} _||_ {self.y}{given}"
+        return f"{self.x} {sign} {self.y}{given}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +55,7 @@ class CheckResult(Result):
     >>> import bridge_lite as bl
     >>> data = bl.simulate.baseline(rng=1).data
     >>> bl.DAG("T -> M1 -> Y").check(data).summary()["rejected"].to_dict()
-    {'T _||_ Y | M1': True}
+    {'T ⊥ Y | M1': True}
     """
 
     _tests: pd.DataFrame
@@ -82,9 +85,10 @@ class CheckResult(Result):
             return Description(title, [], [["", ""]], [])
         n_rejected, n_tested = tests["rejected"].sum(), tests["p"].count()
         table = [["claim", "rows", "p", "adjusted p", "verdict"]]
-        for claim, *_, n, p, adjusted, rejected in tests.head(MAX_SHOWN).itertuples():
+        for *claim, n, p, adjusted, rejected in tests.head(MAX_SHOWN).itertuples(index=False):
             verdict = "rejected" if rejected else "not tested" if np.isnan(p) else "not rejected"
-            table.append([claim, f"{n:,}", _p_value(p), _p_value(adjusted), verdict])
+            numbers = f"{n:,}", _p_value(p), _p_value(adjusted)
+            table.append([repr(Independence(*claim)), *numbers, verdict])
         notes = [
             "A rejected claim points to a missing arrow, a reversed one or a hidden common cause."
             if n_rejected
@@ -127,7 +131,7 @@ def check_independencies(
 
     with one_thread():
         rows = [(*claim, *test(claim)) for claim in progress(claims, len(claims), "Testing")]
-    tests = pd.DataFrame(rows, columns=["x", "y", "given", "n", "p"], index=[*map(str, claims)])
+    tests = pd.DataFrame(rows, [c.spelt("⊥") for c in claims], ["x", "y", "given", "n", "p"])
     if claims and tests["p"].isna().all():
         raise DataError(
             f"A test needs at least {MIN_ROWS} rows in which its variables are present and vary "

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from book.studies import gam_coverage, hard_designs
+from book.studies.stored import coverage_limits
 
 COVERAGE = pd.read_csv(gam_coverage.STUDY.table).query("analysis == 'interaction'")
 HARD = pd.read_csv(hard_designs.STUDY.table, index_col=["analysis", "design", "n", "effect"])
@@ -37,8 +38,9 @@ def test_no_mediation_is_seldom_found_where_there_is_none(scenario):
 def test_the_default_is_calibrated_on_designs_that_it_was_not_written_for(design, n):
     cells = HARD.loc["default", design, n]
     assert cells["replicates"].min() >= 500 and cells["failed"].sum() == 0
-    assert cells.loc[["IDE", "JIIE", "TE"], "coverage"].between(0.92, 0.98).all()
-    assert cells["coverage"].min() >= 0.92
+    low, high = coverage_limits(hard_designs.REPLICATES, cells=4 * len(hard_designs.CELLS))
+    assert cells.loc[["IDE", "JIIE", "TE"], "coverage"].between(low, high).all()
+    assert cells["coverage"].min() >= low
 
 
 @pytest.mark.parametrize(("design", "n"), hard_designs.SMALL)
