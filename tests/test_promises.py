@@ -19,6 +19,7 @@ import pandas as pd
 import pytest
 
 from book.assignments.__main__ import main
+from book.assignments.marking import lay_out
 
 RELEASED = Path(__file__).with_name("released")
 ASSIGNMENTS = ["1-whole-game", "2-graphs", "3-mechanism", "4-influence", "5-ordinal", "6-capstone"]
@@ -73,7 +74,8 @@ def test_a_report_notebook_reruns(name, words, monkeypatch, capsys):
 def test_each_solution_passes_its_hidden_tests(course, name, monkeypatch):
     from otter.test_files import create_test_file
 
-    monkeypatch.chdir(folder := course / "keys" / "ada" / name)
+    lay_out(course, name, "ada", folder := course / "marking")
+    monkeypatch.chdir(folder)
     key = SimpleNamespace(**runpy.run_path("key.py"))
     monkeypatch.setitem(sys.modules, "key", key)
     shutil.unpack_archive(course / "autograders" / f"{name}.zip", folder)

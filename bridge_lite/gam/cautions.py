@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from ..core.arrays import Floats
 from ..core.estimands import ARMS, AVERAGE_DIRECT, AVERAGE_INDIRECT, DIRECT, INDIRECT, TOTAL
 from ..core.messages import Caution, Note, joined
-from ..core.outliers import outlier_cautions
+from ..core.outliers import outlier_cautions, winsorise
 from ..data.trial import Trial
 from ..data.variables import Kind, Variable
 
@@ -17,6 +18,7 @@ from ..data.variables import Kind, Variable
 POOR_OVERLAP = 0.25
 FAR_BEYOND = 2  # times the other arm's range
 FEW_EVENTS = 10
+ROWS_PER_SKEWNESS = 25  # Cochran's rule, on its square
 
 ASSUMPTION = Note(
     "The split into direct and indirect assumes that nothing besides the treatment and the "
@@ -30,6 +32,13 @@ def data_cautions(trial: Trial) -> Iterator[str]:
     for mediator, arm in itertools.product(trial.mediators, (0, 1)):
         yield from _extrapolation(trial, mediator, arm)
     yield from outlier_cautions(trial.outcome.name, trial.outcome.values, "sways every effect")
+    skewness = scipy.stats.skew(winsorise(seen := trial.outcome.seen, 20))
+    if trial.outcome.kind != Kind.BINARY and len(seen) < ROWS_PER_SKEWNESS * skewness**2:
+        yield Caution(
+            f"Skewed outcome: a few large values of {trial.outcome.name} carry its mean, so in a "
+            "trial of this size the intervals may be a little too short.",
+            "skewness",
+        )
     for arm in (0, 1) if trial.outcome.kind == Kind.BINARY else ():
         outcome = trial.outcome.values[trial.is_complete & (trial.arm == arm)]
         n_rarer = min(np.sum(outcome == outcome[0]), np.sum(outcome != outcome[0]))

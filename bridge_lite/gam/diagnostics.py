@@ -104,6 +104,7 @@ class Diagnostics(Result):
             f"Too stiff: the outcome bends more with {', '.join(stiff)} than this model allows. "
             f"See whether {remedy} changes the effects."
         )
+        text += " The trial is small, so its mediators got lines." * self._analysis.is_straight
         return [Caution(text, "basis", [*stiff])] if len(stiff) else []
 
     def describe(self) -> Description:

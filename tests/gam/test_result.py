@@ -63,3 +63,9 @@ def test_a_binary_outcome_says_its_scale_and_when_events_are_few(data, analyse):
 def test_one_wild_mediator_value_is_named(data, analyse):
     data.loc[0, "efficacy"] = 345
     assert analyse(data).notes[0].startswith("Extreme value: efficacy reaches 345")
+
+
+def test_a_skewed_outcome_in_a_small_trial_is_said(data, analyse):
+    for scores, is_said in ((data.score, False), (np.exp(data.score / 4), True)):
+        kinds = [caution.kind for caution in analyse(data.assign(score=scores)).cautions]
+        assert ("skewness" in kinds) == is_said
