@@ -18,6 +18,7 @@ from ..data.variables import Kind, Variable
 POOR_OVERLAP = 0.25
 FAR_BEYOND = 2  # times the other arm's range
 FEW_EVENTS = 10
+UNMATCHED = 0.05  # of the incomplete rows that have an outcome
 ROWS_PER_SKEWNESS = 25  # Cochran's rule, on its square
 
 ASSUMPTION = Note(
@@ -32,6 +33,17 @@ def data_cautions(trial: Trial) -> Iterator[str]:
     for mediator, arm in itertools.product(trial.mediators, (0, 1)):
         yield from _extrapolation(trial, mediator, arm)
     yield from outlier_cautions(trial.outcome.name, trial.outcome.values, "sways every effect")
+    y, beyond = pd.Series(trial.outcome.values), 0
+    for _, own in y.groupby(trial.arm):
+        complete = own[trial.is_complete[own.index]]
+        beyond += ((own < complete.min()) | (own > complete.max())).sum()
+    if beyond >= max(FEW_EVENTS, UNMATCHED * y[~trial.is_complete].count()):
+        yield Caution(
+            f"Poor overlap: {beyond:,} incomplete rows have values of {trial.outcome.name} beyond "
+            "any complete row's in their arm, so nobody can stand for them. The total counts "
+            "them, but the split rests on extrapolation.",
+            "positivity",
+        )
     skewness = scipy.stats.skew(winsorise(seen := trial.outcome.seen, 20))
     if trial.outcome.kind != Kind.BINARY and len(seen) < ROWS_PER_SKEWNESS * skewness**2:
         yield Caution(
@@ -105,7 +117,8 @@ def gap_notes(trial: Trial, effective_size: float) -> Iterator[str]:
         text = "A gap was taken to depend only on what was seen of its row."
         if (n_complete := trial.is_complete.sum()) > effective_size + 0.5:
             text += (
-                f" The {n_complete:,} complete rows were weighted to stand for incomplete ones, "
-                f"which left an effective sample size of {effective_size:,.0f}."
+                f" The {n_complete:,} rows that were complete{' or filled in' * bool(filled)} were "
+                "weighted to stand for incomplete ones, which left an effective sample size of "
+                f"{effective_size:,.0f}."
             )
         yield Note(text, "missing")

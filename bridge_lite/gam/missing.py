@@ -141,6 +141,8 @@ class MissingSensitivity(Result):
             "outcomes were than predicted. The table shifts the treated arm's."
         )
         notes = [self.sentence, "No data can say which shift is right. Mediators are not shifted."]
+        if np.isfinite(zero := self.tipping_point):
+            notes.insert(1, f"A shift of {zero:.3g} among the treated brings the total to zero.")
         title = "The effects if outcomes are not missing at random"
         return Description(title, [fact], effects_table("shift", shown), notes)
 

@@ -49,6 +49,7 @@ def test_the_total_effect_on_opt_uses_every_outcome(outcome, covariates):
     gap = fit.summary().loc["TE", "estimate"] - plain.params.iloc[1]
     assert abs(gap) < plain.bse.iloc[1] / 4
     assert fit.counts.loc["no outcome"].sum() == opt[outcome].isna().sum()
+    assert ("positivity" in [c.kind for c in fit.cautions]) == (outcome == "Birthweight")
     assert "823 rows used" in str(fit) and "effective sample size" in fit.describe().on("missing")
 
 
