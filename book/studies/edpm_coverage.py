@@ -88,16 +88,38 @@ def straight_lines(
     )
 
 
+def lose_by_outcome(
+    data: pd.DataFrame, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Over a third lack V, M or C, more so with high outcomes, and M more so if treated."""
+    y = data["Y"]
+    odds = {
+        "V": 0.4 * y - 2.3,
+        "M": 0.6 * y * data["Z"] - 1.8,
+        "C": 0.4 * y - 2.3,
+    }
+    return data.assign(
+        **{
+            name: data[name].mask(rng.logistic(x) > 0)
+            for name, x in odds.items()
+        }
+    )
+
+
 DESIGNS = {
     # Whole schools are randomised, and a fifth of each noise is shared within them.
     "20 clusters": straight_lines(
         lambda school, rng: rng.normal(rng.normal(0, 0.5, SCHOOLS)[school]),
         Z=lambda school, rng: (rng.permutation(SCHOOLS) % 2)[school],
     ),
+    "gaps by outcome": straight_lines(
+        lambda school, rng: rng.normal(size=len(school)), lose_by_outcome
+    ),
 }
 OPTIONS = {
     "one cluster": {"components": (1, 1)},
     "20 clusters": {"covariates": ["C"], "cluster": "school"},
+    "gaps by outcome": {"covariates": ["C"]},
 }
 
 
