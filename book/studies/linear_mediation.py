@@ -3,7 +3,6 @@
 Straight lines must either ignore the confounder that the treatment moves, or adjust for it.
 """
 
-import zlib
 from functools import partial
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 
 import bridge_lite as bl
 
-from .edpm_coverage import REPLICATES, SCENARIOS, N
+from .edpm_coverage import REPLICATES, SCENARIOS, N, seed
 from .stored import StoredStudy
 
 
@@ -48,7 +47,7 @@ def run(cell: tuple[str], replicates: int) -> bl.simulate.Study:
         },
         replicates=replicates,
         truth=model.truth[["NIE"]],
-        rng=zlib.crc32(name.encode()),
+        rng=seed(name),
     )
 
 

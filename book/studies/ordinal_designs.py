@@ -157,6 +157,14 @@ CELLS = [
     ("nominal modifier", 5, 600),
     ("outcomes missing", 5, 800),
     ("treated drop out", 2, 600),
+    ("site codes", 2, 450),
+    ("covariate gaps", 5, 600),
+    ("mixed gaps", 2, 600),
+    ("30 clusters", 5, 450),
+    ("12 unequal clusters", 2, 360),
+    ("4 and 20 clusters", 5, 360),
+    ("clusters with both arms", 5, 400),
+    ("clusters and gaps", 2, 600),
 ]
 
 Cell = tuple[str, int, int]

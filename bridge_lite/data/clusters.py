@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from ..core.arrays import Floats, Ints
 from ..core.estimands import ARMS
 from ..core.messages import DataError
+from ..core.row_weights import Resampler
 from .columns import Column
 from .settings import Settings
 from .trial import Trial
@@ -81,3 +83,19 @@ def with_clusters(trial: Trial, values: Floats | Ints) -> Trial:
         )
     # Numbered as they appear, so that their labels make no difference.
     return replace(trial, cluster=pd.factorize(values)[0])
+
+
+def widening(trial: Trial, level: float) -> float:
+    """The factor by which resamples of few clusters fall short of an interval's width.
+
+    Unequal clusters count as fewer, and Welch's degrees of freedom follow the arm with fewest.
+    """
+    if trial.cluster is None:
+        return 1.0
+    sizes = [np.bincount(trial.cluster[trial.outcome.is_known & (trial.arm == a)]) for a in (0, 1)]
+    variance = np.array([own @ own / own.sum() ** 2 for own in sizes])  # 1 / effective clusters
+    df = max(variance.sum() ** 2 / (variance**3 / (1 - variance)).sum(), 1)
+    short = np.sqrt(variance.sum() / (variance @ (1 - variance)))
+    usual = Resampler(trial.arm, trial.cluster).widened(level)
+    plain, at_least = scipy.special.ndtri((1 + np.array([level, min(usual, 1 - 1e-12)])) / 2)
+    return float(max(at_least, short * scipy.special.stdtrit(df, (1 + level) / 2)) / plain)

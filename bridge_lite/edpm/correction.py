@@ -16,6 +16,7 @@ from ..core.arrays import Floats, Ints
 from ..core.estimands import natural
 from ..core.row_weights import Resampler
 from ..core.running import progress
+from ..data.clusters import widening
 from .copula import Copula
 from .influence import N_SCORES, Terms, terms
 from .mixture import Mixture
@@ -87,10 +88,10 @@ def draw_effects(
     if cluster is not None:
         # Dirichlet weights on g clusters vary less than resamples do, by g / (g + 1).
         fewest = min(len(np.unique(cluster[arm == z])) for z in (0, 1))
-        tails = (1 - np.array([resampler.widened(level), level])) / 2
-        wide, usual = scipy.special.ndtri(tails.clip(1e-16))
         centre = corrected.mean(axis=(1, 2), keepdims=True)
-        corrected = centre + (corrected - centre) * wide / usual * np.sqrt(1 + 1 / fewest)
+        corrected = centre + (corrected - centre) * widening(model.trial, level) * np.sqrt(
+            1 + 1 / fewest
+        )
     return Effects(uncorrected, corrected, ratio)
 
 

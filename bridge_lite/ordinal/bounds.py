@@ -14,12 +14,13 @@ from ..core.checks import as_list, check_option
 from ..core.messages import Note
 from ..core.results import Description, span
 from ..core.running import one_thread
+from ..data.clusters import widening
 from ..data.gate import check_trial
 from ..data.settings import Declared, Settings
 from ..plots.ordinal import plot_joint, plot_shares
 from ..plots.theme import Axes
 from .confidence_limits import Tally, confidence_limits
-from .design import as_people, needs_resampling, row_weights, strata, widening
+from .design import as_people, needs_resampling, row_weights, strata
 from .result import OrdinalResult, as_shown
 from .sharp_bounds import ESTIMANDS, attaining_table, payoffs, sharp_bounds
 

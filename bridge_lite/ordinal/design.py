@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import scipy
 
 from ..core.arrays import Floats, Ints, Mask
 from ..core.row_weights import Resampler
@@ -24,22 +23,6 @@ def needs_resampling(trial: Trial) -> bool:
 def row_weights(trial: Trial, seed: int, n_draws: int, batch: int) -> Iterator[Floats]:
     rng = np.random.default_rng([seed, 1])
     return map(StandIns(trial), Resampler(trial.arm, trial.cluster).bootstrap(n_draws, batch, rng))
-
-
-def widening(trial: Trial, level: float) -> float:
-    """The factor by which resamples of few clusters fall short of an interval's width.
-
-    Unequal clusters count as fewer, and Welch's degrees of freedom follow the arm with fewest.
-    """
-    if trial.cluster is None:
-        return 1.0
-    sizes = [np.bincount(trial.cluster[trial.outcome.is_known & (trial.arm == a)]) for a in (0, 1)]
-    variance = np.array([own @ own / own.sum() ** 2 for own in sizes])  # 1 / effective clusters
-    df = max(variance.sum() ** 2 / (variance**3 / (1 - variance)).sum(), 1)
-    short = np.sqrt(variance.sum() / (variance @ (1 - variance)))
-    usual = Resampler(trial.arm, trial.cluster).widened(level)
-    plain, at_least = scipy.special.ndtri((1 + np.array([level, min(usual, 1 - 1e-12)])) / 2)
-    return float(max(at_least, short * scipy.special.stdtrit(df, (1 + level) / 2)) / plain)
 
 
 def strata(trial: Trial) -> Ints:

@@ -19,6 +19,7 @@ from ..core.messages import ArgumentError, Caution, DataError, LimitError, Note
 from ..core.results import Description, interval_table, span
 from ..core.rho import Rho, intervals_by_rho, union_interval
 from ..core.running import one_thread
+from ..data.clusters import widening
 from ..data.gaps import effective_size
 from ..data.gate import check_trial
 from ..data.settings import Declared, Settings
@@ -29,7 +30,7 @@ from ..plots.theme import Axes
 from . import copula, gibbs, metropolis
 from .confidence_limits import Tally
 from .cumulative_link import FAR, Model
-from .design import as_people, needs_resampling, row_weights, widening
+from .design import as_people, needs_resampling, row_weights
 from .populations import Draws
 from .result import OrdinalResult, as_shown
 from .sharp_bounds import ESTIMANDS, sharp_bounds
