@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.messages import Note, as_keyword
 from ..core.splines import BASIS_SIZE, spline_basis
 from .trial import Trial
@@ -18,7 +18,7 @@ MAX_LEVELS, ROWS_PER_LEVEL = 200, 3
 
 
 def with_codes_as_levels(trial: Trial) -> Trial:
-    """Take whole numbers as levels, if a mediator or the outcome jumps from one to the next.
+    """Take whole numbers as levels, if the other variables jump from one to the next.
 
     Site codes do that, and ages do not. Every method then gives the answer that text would.
     """
@@ -47,18 +47,27 @@ def _jumps(trial: Trial, covariate: Variable) -> bool:
     measured = linear_columns([*trial.mediators, trial.outcome])[rows]
     left = _residuals(measured, design)
     # Each variable alone, and the sum that a confounder of mediators and outcome would move most.
-    signs = np.sign(left.T @ left[:, -1])
-    scores = []
-    for own in [*left.T, left / left.std(axis=0).clip(1e-9) @ signs]:
-        sums, squares, fourths = (
-            np.bincount(level, own**power) / sizes ** (power / 2) for power in (1, 2, 4)
-        )
-        scores.append((sums**2 - squares).sum() / np.sqrt((squares**2 - fourths).sum() + 1e-12))
-    repeated = np.sum(sizes > 1)
-    p = scipy.special.chdtrc(
-        max(repeated - curve.shape[1], 1), (repeated + max(scores) * np.sqrt(repeated)).clip(0)
+    together = left / left.std(axis=0).clip(1e-9) @ np.sign(left.T @ left[:, -1])
+    largest = max(_lack_of_fit(own, level, sizes) for own in [*left.T, together])
+    df = max(np.sum(sizes > 1) - curve.shape[1], 1)
+    if scipy.special.chdtrc(df, largest) * (left.shape[1] + 1) < FALSE_ALARMS:
+        return True
+    # Numbering from 1 is a sign of codes, and sites that treat different shares are another.
+    arm = _residuals(1.0 * trial.arm[rows], np.delete(design, 1, axis=1))
+    both = largest + _lack_of_fit(arm, level, sizes)
+    return bool(
+        values[0] == 1 and scipy.special.chdtrc(2 * df, both) * left.shape[1] < 2 * FALSE_ALARMS
     )
-    return bool(p * len(scores) < FALSE_ALARMS)
+
+
+def _lack_of_fit(residuals: Floats, level: Ints, sizes: Ints) -> float:
+    """Nearly a chi-squared, whatever the residuals' spread at each level."""
+    sums, squares, fourths = (
+        np.bincount(level, residuals**k) / sizes ** (k / 2) for k in (1, 2, 4)
+    )
+    score = (sums**2 - squares).sum() / np.sqrt((squares**2 - fourths).sum() + 1e-12)
+    repeated = np.sum(sizes > 1)
+    return float(max(repeated + score * np.sqrt(repeated), 0))
 
 
 def with_gaps_filled(trial: Trial) -> Trial:
