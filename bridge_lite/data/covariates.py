@@ -53,7 +53,7 @@ def _jumps(trial: Trial, covariate: Variable) -> bool:
     if scipy.special.chdtrc(df, largest) * (left.shape[1] + 1) < FALSE_ALARMS:
         return True
     # Numbering from 1 is a sign of codes, and sites that treat different shares are another.
-    arm = _residuals(1.0 * trial.arm[rows], np.delete(design, 1, axis=1))
+    arm = _residuals(trial.assignment.values[rows], np.delete(design, 1, axis=1))
     both = largest + _lack_of_fit(arm, level, sizes)
     return bool(
         values[0] == 1 and scipy.special.chdtrc(2 * df, both) * left.shape[1] < 2 * FALSE_ALARMS
