@@ -139,7 +139,8 @@ def test_units_only_rescale_the_answer(data, run, name, unit):
 def test_binary_and_five_point_columns_and_clusters(data, run):
     coarse = data.assign(score=data["score"] > 48, group=data.index // 8)
     result = run(coarse, mediators=["support"], cluster="group")
-    assert np.abs(values(result)).max() <= 1 and "of 20 clusters" in repr(result)
+    assert np.abs(values(result)).max() <= 1
+    assert "of 20 clusters" in " ".join(repr(result).split())
 
 
 @only(["mediate", "discover"])

@@ -223,7 +223,7 @@ class MediationResult(TrialResult):
 
     @property
     def measure(self) -> str:
-        """What the effects are on, in words: the outcome, or its probability."""
+        """What the effects are on, which is the outcome or its probability."""
         means = self._bootstrap.means
         is_probability = means.is_binary and means.extremes == (0, 1)
         return f"{'the probability of ' * is_probability}{self._settings.outcome}"

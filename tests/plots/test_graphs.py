@@ -72,8 +72,12 @@ def test_every_result_prints_in_the_default_encoding_of_windows(algorithm):
     trial, dag = bl.simulate.weak_signal(200, rng=1), bl.DAG("T -> M1 -> M2 -> Y")
     found = bl.discover(trial.data, **trial.model.roles, algorithm=algorithm, n_resamples=20, rng=1)
     results = [found, found.compare(dag), found.stress_grid(bins=3), found.stress_noise(0.5)]
-    results += [dag.check(trial.data), dag.identify("T", "Y")]
+    results += [dag.identify("T", "Y")]
     results += [bl.effects_by_graph(trial.data, found, most=1, n_resamples=200)]
     text = str([(r, r.summary(), r.to_markdown(), r.to_latex(), r.to_csv()) for r in results])
     text += str(dag.implied_independencies())
+    # Programs look claims up by their documented labels, so the check's own table keeps the sign.
+    check = dag.check(trial.data)
+    assert all("⊥" in label for label in check.summary().index)
+    text += str([check, check.to_markdown(), check.to_latex()])
     assert text.encode("cp1252", "replace").decode("cp1252") == text

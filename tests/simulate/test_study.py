@@ -143,7 +143,7 @@ def test_the_multiplier_scales_both_links():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: bl.simulate.study(bl.simulate.baseline, n=100), "needs a StructuralModel"),
+        (lambda: bl.simulate.study(bl.simulate.baseline, n=100), "must be a StructuralModel"),
         (lambda: bl.simulate.study(shifted(), n=100, replicates=1), "from 2 to"),
         (
             lambda: bl.simulate.study(
