@@ -49,6 +49,7 @@ def test_the_published_scenarios_have_their_published_truth():
 
 
 @pytest.mark.parametrize("dropout", [0, 0.3])
+@pytest.mark.slow
 def test_a_large_trial_finds_the_truth_under_each_rho(dropout):
     trials = {
         r: bl.simulate.moved_confounder(6000, kappa=1, rho=r, dropout=dropout, rng=0)
@@ -60,6 +61,7 @@ def test_a_large_trial_finds_the_truth_under_each_rho(dropout):
     assert errors(post.at(0), trials[0.8].truth)["NIE"] > 4
 
 
+@pytest.mark.slow
 def test_informative_drop_out_in_time_order_is_allowed_for():
     trial = bl.simulate.weight_loss(12_000, dropout=0.6, rng=0)
     options = trial.model.roles | QUICK | {"rho": 0.5, "components": (1, 1)}
@@ -67,6 +69,7 @@ def test_informative_drop_out_in_time_order_is_allowed_for():
     assert errors(bl.bayes_mediate(trial.data.dropna(), **options), trial.truth).max() > 3
 
 
+@pytest.mark.slow
 def test_the_correction_repairs_a_linear_model():
     trial = bl.simulate.moved_confounder(10_000, rho=0, rng=0)
     post = fit(trial.data, components=(1, 1), rho=0)
@@ -76,6 +79,7 @@ def test_the_correction_repairs_a_linear_model():
     assert abs(before) > 0.25 and abs(after) < abs(before) / 3
 
 
+@pytest.mark.slow
 def test_treatment_may_depend_on_the_covariates():
     usual = TRIAL.model
     model = bl.simulate.StructuralModel(
@@ -179,6 +183,7 @@ def test_every_pattern_of_missing_values_is_counted():
 
 
 @pytest.mark.parametrize("lost", [["M"], ["V"], ["C1"], ["V", "M", "C1"]])
+@pytest.mark.slow
 def test_a_gap_may_depend_on_the_outcome(lost):
     trial, rng = bl.simulate.moved_confounder(4000, kappa=0.5, rng=0), np.random.default_rng(0)
     whole = trial.data
@@ -215,6 +220,7 @@ def test_codes_named_as_categorical_are_as_text():
 
 
 @pytest.mark.parametrize("design", ["uneven arms", "drop-out"])
+@pytest.mark.slow
 def test_a_covariate_may_change_the_effect(design):
     def leave(data, rng):
         return data.assign(Y=data["Y"].mask(rng.logistic(2 * data["x"] - 1.5) > 0))

@@ -30,6 +30,7 @@ def world(outcome):
 
 
 @pytest.mark.parametrize("outcome", OUTCOMES)
+@pytest.mark.slow
 def test_means_and_every_scale_find_the_truth(outcome):
     model = world(outcome)
     fit = bl.mediate(model.sample(12_000, rng=1).data, **model.roles, n_resamples=200, rng=1)

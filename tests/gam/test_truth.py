@@ -14,6 +14,7 @@ def assert_recovers(fit, truth):
     assert (errors < 3.5 * fit.resamples.std()).all(), errors / fit.resamples.std()
 
 
+@pytest.mark.slow
 def test_the_baseline_at_100_000_rows_in_little_memory():
     data = bl.simulate.baseline(100_000, rng=1).data
     tracemalloc.start()

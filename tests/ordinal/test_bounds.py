@@ -58,6 +58,7 @@ def test_covariates_tighten_the_bounds_and_tables_attain_them(with_covariates):
         ([0.3, 0.7], [0.6, 0.4], ["noise"]),
     ],
 )
+@pytest.mark.slow
 def test_the_limits_cover_the_whole_of_the_true_bounds(control, treated, covariates):
     rng, truth, covered = (
         np.random.default_rng(0),

@@ -108,6 +108,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 def test_the_numbers_are_identical_on_processes_and_on_a_dask_cluster(tmp_path):
     (tmp_path / "cluster.py").write_text(ON_A_CLUSTER)
     run = subprocess.run(
@@ -116,6 +117,7 @@ def test_the_numbers_are_identical_on_processes_and_on_a_dask_cluster(tmp_path):
     assert run.returncode == 0, run.stderr
 
 
+@pytest.mark.slow
 def test_the_sample_size_for_a_t_test_is_as_theory_says():
     grid = bl.simulate.power(
         shifted,
